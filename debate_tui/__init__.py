@@ -1,0 +1,1 @@
+"""AI roles read your code, argue in rounds and vote."""

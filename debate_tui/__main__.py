@@ -1,0 +1,3 @@
+from debate_tui.cli.main import main
+
+main()

@@ -1,0 +1,1 @@
+"""The programs that speak for a role, and their supervision."""

@@ -1,0 +1,1 @@
+"""Errors, text and files: what every layer needs."""

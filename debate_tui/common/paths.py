@@ -1,0 +1,51 @@
+"""Where debate-tui keeps things."""
+
+from __future__ import annotations
+
+import os
+from pathlib import Path
+
+import platformdirs
+
+APP = "debate-tui"
+PACKAGE = Path(__file__).resolve().parent.parent
+
+
+def config_dir() -> Path:
+    return platformdirs.user_config_path(APP)
+
+
+def config_file() -> Path:
+    return config_dir() / "config.toml"
+
+
+def data_dir() -> Path:
+    return platformdirs.user_data_path(APP)
+
+
+def sessions_dir() -> Path:
+    return data_dir() / "sessions"
+
+
+def worktrees_dir() -> Path:
+    return data_dir() / "worktrees"
+
+
+def models_dir() -> Path:
+    return platformdirs.user_cache_path(APP) / "models"
+
+
+def bundled_themes_dir() -> Path:
+    """Inside the package in a wheel; beside it in a checkout."""
+    packaged = PACKAGE / "themes"
+    return packaged if packaged.is_dir() else PACKAGE.parent / "themes"
+
+
+def absolute(path: str | Path, base: Path | None = None) -> Path:
+    """With `~` and links resolved. Unlike pathlib, this accepts an unknown `~user` and a loop of links."""
+    return Path(os.path.realpath((base or Path()) / os.path.expanduser(path)))  # noqa: PTH111
+
+
+def shorten(path: str | Path) -> str:
+    home = Path.home()
+    return str(Path("~") / Path(path).relative_to(home)) if Path(path).is_relative_to(home) else str(path)

@@ -1,0 +1,60 @@
+"""Making text safe to show, and the wording of numbers."""
+
+from __future__ import annotations
+
+import re
+from collections.abc import Iterable
+
+# Control characters, overrides of writing direction, and halves of surrogate pairs.
+_UNSAFE = re.compile("[\x00-\x08\x0b-\x1f\x7f-\x9f\u2028-\u202e\u2066-\u2069\ud800-\udfff]")
+_STAND_INS = {"\r": "", "\x1b": "␛", "\u2028": "\n", "\u2029": "\n"}
+
+
+def clean(text: str) -> str:
+    """Replace all that a terminal would obey. It goes by character, so any split of a stream gives the same."""
+    return _UNSAFE.sub(lambda match: _STAND_INS.get(match[0], "\ufffd"), text)
+
+
+def one_line(text: str, limit: int = 300) -> str:
+    line = " ".join(clean(text[: limit * 8]).split())
+    return line if len(line) <= limit else line[: limit - 1].rstrip() + "…"
+
+
+def count(number: int, noun: str) -> str:
+    return f"{number:,} {noun}{'' if number == 1 else 's'}"
+
+
+def clock(seconds: float) -> str:
+    minutes, seconds = divmod(max(0, int(seconds)), 60)
+    hours, minutes = divmod(minutes, 60)
+    return f"{hours}:{minutes:02}:{seconds:02}" if hours else f"{minutes}:{seconds:02}"
+
+
+def roughly(seconds: float) -> str:
+    return "under a minute" if seconds < 60 else f"about {round(seconds / 60)} min"
+
+
+def age(seconds: float) -> str:
+    for size, unit in ((86400 * 365, "y"), (86400, "d"), (3600, "h"), (60, "m")):
+        if seconds >= size:
+            return f"{int(seconds // size)}{unit} ago"
+    return "just now"
+
+
+def money(usd: float | None, partial: bool = False) -> str:
+    if usd is None:
+        return "cost not reported"
+    amount = f"${usd:.3f}" if 0 < usd < 0.1 else f"${usd:.2f}"
+    return f"{amount} (partial)" if partial else amount
+
+
+def dotted(*parts: str | None) -> str:
+    return " · ".join(part for part in parts if part)
+
+
+def did_you_mean(word: str, known: Iterable[str]) -> str:
+    """A sentence with a leading space, or nothing if no known word is close."""
+    from difflib import get_close_matches
+
+    close = get_close_matches(word[:100].lower(), list(known), n=1)
+    return f" Did you mean '{close[0]}'?" if close else ""

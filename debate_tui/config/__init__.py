@@ -1,0 +1,1 @@
+"""Settings, their layers, formats and themes."""

@@ -1,0 +1,1 @@
+"""The rules of a debate, free of I/O."""

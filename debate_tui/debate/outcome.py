@@ -1,0 +1,64 @@
+"""When a debate ends, and with what outcome. Only recorded votes count."""
+
+from __future__ import annotations
+
+from debate_tui.common.text import count
+from debate_tui.debate.events import Finished
+from debate_tui.debate.state import Debate
+from debate_tui.debate.values import Outcome, Vote
+
+STALL_ROUNDS = 3
+
+
+def votes_in(debate: Debate, round_: int) -> dict[str, Vote | None]:
+    """Each voter's vote in a round; None where it is absent, unknown or not yet cast."""
+    cast = {turn.key.role: turn.vote for turn in debate.turns_in(round_) if turn.vote}
+    return {role: cast.get(role) for role in debate.format.voters}
+
+
+def final_votes(debate: Debate) -> dict[str, Vote | None]:
+    """The votes on the last draft."""
+    drafts = debate.drafts
+    votes = votes_in(debate, drafts[-1].key.round if drafts else 0)
+    return {role: None if role in debate.absent else vote for role, vote in votes.items()}
+
+
+def accepted(debate: Debate) -> int:
+    return list(final_votes(debate).values()).count("accept")
+
+
+def voted_outcome(debate: Debate) -> Outcome:
+    voters = len(debate.format.voters)
+    if accepted(debate) == voters and not debate.open_blockers:
+        return "agreed"
+    return "majority" if accepted(debate) * 2 > voters else "no-agreement"
+
+
+def ending(debate: Debate) -> Finished | None:
+    """How the debate ends after its latest whole round, or None if it goes on."""
+    if not debate.rounds or not debate.rounds[-1].closing or debate.reopened_after == len(debate.rounds):
+        return None
+    if not debate.format.voters:
+        return Finished("unvoted", "This format has no vote.")
+    at_limit = len(debate.rounds) >= debate.options.max_rounds
+    if not debate.rounds[-1].plan.voters:
+        return Finished("unvoted", "The limit of one round left no room for a vote.") if at_limit else None
+    outcome = voted_outcome(debate)
+    if outcome == "agreed":
+        return Finished(outcome, "Every voter accepted this exact text.")
+    if all(vote == "accept" for role, vote in final_votes(debate).items() if role not in debate.absent):
+        away = [debate.role_name(role) for role in debate.absent if role in debate.format.voters]
+        but = f"{' and '.join(away)} did not vote" if away else "a blocker is still open"
+        return Finished(outcome, f"Every voter present accepted, but {but}.")
+    if _stalled(debate):
+        return Finished(outcome, f"It stalled: {STALL_ROUNDS} rounds had the same votes and no fewer blockers.")
+    if at_limit:
+        return Finished(outcome, f"It reached the limit of {count(debate.options.max_rounds, 'round')}.")
+    return None
+
+
+def _stalled(debate: Debate) -> bool:
+    recent = [started for started in debate.rounds[debate.reopened_after :] if started.plan.voters][-STALL_ROUNDS:]
+    votes = [votes_in(debate, started.number) for started in recent]
+    blockers = [started.open_blockers for started in recent]
+    return len(recent) == STALL_ROUNDS and all(each == votes[0] for each in votes) and blockers == sorted(blockers)

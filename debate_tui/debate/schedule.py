@@ -1,0 +1,80 @@
+"""What happens next in a debate."""
+
+from __future__ import annotations
+
+import random
+
+from msgspec.structs import replace
+
+from debate_tui.debate.events import Finished, RoundStarted, StepFinished
+from debate_tui.debate.format import Format, Round
+from debate_tui.debate.objections import changes_in_step
+from debate_tui.debate.outcome import ending
+from debate_tui.debate.state import Debate
+from debate_tui.debate.values import TurnKey
+
+
+def assign_letters(format_: Format, seed: str) -> dict[str, str]:
+    """Models defer to names and to position, so peers are letters in an order of the session's own."""
+    debaters = format_.debaters
+    random.Random(seed).shuffle(debaters)
+    return dict(zip(debaters, "ABCDE", strict=False))
+
+
+def _opening_count(debate: Debate) -> int:
+    """It follows from the first limit, so that a later one can only add closing rounds."""
+    return min(len(debate.format.opening), debate.created.options.max_rounds - 1)
+
+
+def planned_round(debate: Debate, number: int) -> tuple[Round, bool]:
+    """A round's steps, and whether it is a closing round."""
+    opening, closing = debate.format.opening, debate.format.closing
+    if number <= _opening_count(debate):
+        return opening[number - 1], False
+    if number == 1 and opening:
+        # A limit of one keeps the first round and still ends with a draft, which nobody votes on.
+        drafts = tuple(replace(step, votes=False) for step in closing.steps if step.kind == "draft")
+        return Round(opening[0].title, opening[0].steps + drafts), True
+    return closing, True
+
+
+def fewest_rounds(debate: Debate) -> int:
+    """How many rounds the debate has if it ends at its next chance."""
+    if debate.finished:
+        return len(debate.rounds)
+    return max(_opening_count(debate) + 1, len(debate.rounds), debate.reopened_after + 1)
+
+
+def most_rounds(debate: Debate) -> int:
+    return debate.options.max_rounds if debate.format.voters else fewest_rounds(debate)
+
+
+def round_plan(debate: Debate, number: int) -> Round:
+    return debate.rounds[number - 1].plan if number <= len(debate.rounds) else planned_round(debate, number)[0]
+
+
+def next_move(debate: Debate) -> RoundStarted | StepFinished | Finished | list[TurnKey]:
+    """The event that the rules now call for, or the turns that must be spoken first."""
+    current = debate.rounds[-1] if debate.rounds else None
+    if current is None or current.complete:
+        number = len(debate.rounds) + 1
+        return ending(debate) or RoundStarted(number, *planned_round(debate, number))
+    step = current.steps_done
+    keys = [TurnKey(current.number, step, role) for role in current.plan.steps[step].speakers]
+    spoken = [turn for turn in debate.turns_in(current.number) if turn.key in keys and turn.state == "done"]
+    done = {turn.key for turn in spoken}
+    waiting = [key for key in keys if key not in done and key.role not in debate.absent]
+    return waiting or StepFinished(current.number, step, changes_in_step(debate, spoken))
+
+
+def why_needed(debate: Debate, roles: list[str]) -> str | None:
+    """Why the debate cannot go on without these roles, if it cannot."""
+    gone = {*debate.absent, *roles}
+    for role in roles:
+        if role in debate.format.drafters:
+            return f"{debate.role_name(role)} writes the draft"
+    if debate.format.voters and gone.issuperset(debate.format.voters):
+        return "no voter would be left"
+    if gone.issuperset(debate.format.debaters):
+        return "no debating role would be left"
+    return None

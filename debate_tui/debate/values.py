@@ -1,0 +1,121 @@
+"""The values that events carry. They are stored, so fields are only ever added, with defaults."""
+
+from __future__ import annotations
+
+from typing import Literal, TypeVar
+
+from msgspec import Struct
+
+from debate_tui.debate.format import Strictness
+
+Vote = Literal["accept", "reject"]
+Severity = Literal["blocker", "major", "minor"]
+Outcome = Literal["agreed", "majority", "no-agreement", "unvoted"]
+Halt = Literal["paused", "interrupted", "blocked", "finished"]
+Status = Literal["running", Halt]
+
+_Number = TypeVar("_Number", int, float)
+
+
+class Options(Struct, frozen=True, kw_only=True):
+    """The settings that belong to one debate. `config.schema` describes them."""
+
+    max_rounds: int
+    timeout: int = 800
+    silence_timeout: int = 300
+    retries: int = 1
+    budget: float | None = None
+    total_timeout: int | None = None
+    words: int = 600
+    context_chars: int = 150_000
+    sequential: bool = False
+    pause_after_round: bool = False
+    on_failure: Literal["stop", "continue"] = "stop"
+    web: bool = False
+    allow_project_hooks: bool = False
+    worktree: bool = False
+    implement: bool = False
+    output_dir: str | None = None
+
+
+class Seat(Struct, frozen=True, omit_defaults=True):
+    """Who speaks for a role. The agent is only named: a journal never holds a command, an address or a key."""
+
+    agent: str
+    model: str | None = None
+    timeout: int | None = None
+    instructions: str | None = None
+    strictness: Strictness | None = None
+
+    @property
+    def label(self) -> str:
+        return f"{self.agent}:{self.model}" if self.model else self.agent
+
+
+class Attachment(Struct, frozen=True):
+    name: str
+    text: str
+
+
+class TurnKey(Struct, frozen=True, order=True):
+    round: int
+    step: int
+    role: str
+
+
+def _sum(first: _Number | None, second: _Number | None) -> _Number | None:
+    return second if first is None else first if second is None else first + second
+
+
+class Usage(Struct, frozen=True, omit_defaults=True):
+    """What an agent reported. None means not reported, which is not zero."""
+
+    input_tokens: int | None = None
+    output_tokens: int | None = None
+    cost_usd: float | None = None
+
+    def __add__(self, other: Usage) -> Usage:
+        return Usage(
+            _sum(self.input_tokens, other.input_tokens),
+            _sum(self.output_tokens, other.output_tokens),
+            _sum(self.cost_usd, other.cost_usd),
+        )
+
+
+class Citation(Struct, frozen=True):
+    ref: str
+    found: bool
+
+
+class StatedObjection(Struct, frozen=True, omit_defaults=True):
+    severity: Severity
+    text: str
+    id: str | None = None
+
+
+class Verdict(Struct, frozen=True, omit_defaults=True):
+    position: str
+    vote: Vote | None = None
+    objections: tuple[StatedObjection, ...] = ()
+    answers: dict[str, str] = {}
+    withdraws: tuple[str, ...] = ()
+    ask: str | None = None
+    figures: dict[str, str | int | float] = {}
+
+
+class Problem(Struct, frozen=True):
+    """Why a turn or a debate could not go on: a stable code, and a sentence with the cause and the remedy."""
+
+    code: str
+    message: str
+
+
+class Workspace(Struct, frozen=True):
+    """A git worktree made for one debate."""
+
+    path: str
+    folder: str  # the working folder's counterpart inside it
+    git_dir: str
+    repository: str
+    branch: str
+    base: str

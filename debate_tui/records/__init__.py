@@ -1,0 +1,1 @@
+"""What is made from a debate: records, exports, comparisons and imports."""

@@ -1,0 +1,1 @@
+"""The loop that joins rules, agents and sessions."""

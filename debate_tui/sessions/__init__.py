@@ -1,0 +1,1 @@
+"""A debate on disk: journal, streams, lock, inbox and listing."""
