@@ -32,6 +32,10 @@ class Code(Enum):
     def slug(self) -> str:
         return self.name.lower().replace("_", "-")
 
+    @classmethod
+    def from_slug(cls, slug: str) -> Code:
+        return cls[slug.upper().replace("-", "_")]
+
 
 class DebateError(Exception):
     """A problem the user can act on. Its message gives the cause and the remedy."""

@@ -10,11 +10,13 @@ MOST_CITATIONS = 300
 _CANDIDATE = re.compile(
     r"(?<![\w./\\@:~+\-])(?P<path>[\w./~+\-]{1,300}+):L?(?P<first>\d{1,7}+)(?:[-–]L?(?P<last>\d{1,7}+))?(?![\w/]|\.\d)"
 )
-_FILE_NAME = re.compile(r".*\.[^\W\d]\w*|(?:Make|Docker|Container|Jenkins|Rake|Gem|Proc|Just)file|README|LICENSE")
-_HOST = re.compile(
-    r"[^/]*\.(?:com|org|net|io|dev|app|ai|co|edu|gov|info|cloud|local|localhost|internal|svc|lan|corp|example|test|"
-    r"invalid|uk|de|fr|jp|cn|eu|us)",
-    re.IGNORECASE,
+_EXTENSIONS = (
+    "py pyi js jsx mjs cjs ts tsx vue svelte go rs java kt kts scala swift c h cc cpp hpp cs fs rb erb php ex exs erl "
+    "hs ml clj lua pl r jl dart zig sh bash sql proto graphql tf nix html css scss md rst txt toml yaml yml json xml "
+    "ini cfg conf env lock gradle cmake csv log"
+)
+_FILE_NAME = re.compile(
+    rf"(?:.*/)?(?:.*\.(?:{_EXTENSIONS.replace(' ', '|')})|(?:Make|Docker|Jenkins|Rake|Gem|Proc)file)|[^.]+/.+\.[a-z]+"
 )
 
 
@@ -31,8 +33,7 @@ class Place:
     @property
     def is_surely_a_file(self) -> bool:
         """Otherwise it may be `host:port` or `image:tag`, and counts only if the project has such a file."""
-        name = self.path.rpartition("/")[2]
-        return bool(_FILE_NAME.fullmatch(name)) and not _HOST.fullmatch(self.path)
+        return bool(_FILE_NAME.fullmatch(self.path))
 
 
 def places(text: str) -> Iterator[Place]:

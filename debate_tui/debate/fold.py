@@ -2,6 +2,8 @@
 
 from __future__ import annotations
 
+from collections.abc import Sequence
+
 from debate_tui.debate import events as ev
 from debate_tui.debate.format import MAX_ROUNDS
 from debate_tui.debate.schedule import planned_round
@@ -9,6 +11,14 @@ from debate_tui.debate.state import Debate, Implementation, Objection, Remark, S
 from debate_tui.debate.values import Problem, TurnKey, Usage
 
 _IMPLEMENTER_STOPPED = Problem("interrupted", "The implementation was stopped. Run `implement` again to continue it.")
+
+
+def replay(events: Sequence[ev.Event]) -> Debate:
+    assert isinstance(events[0], ev.Created)
+    debate = Debate(events[0])
+    for event in events:
+        apply(debate, event)
+    return debate
 
 
 def apply(debate: Debate, event: ev.Event) -> None:
@@ -87,7 +97,7 @@ def _end_run(debate: Debate, event: ev.RunEnded) -> None:
 def _end_turn(debate: Debate, event: ev.TurnFinished | ev.TurnFailed) -> Turn:
     _round(debate, event.key.round)
     turn = debate.turns.setdefault(event.key, Turn(event.key, "speak", 1, "unknown", None, event.at))
-    turn.model, turn.usage, turn.seconds = event.model or turn.model, event.usage, event.seconds
+    turn.reported_model, turn.usage, turn.seconds = event.model, event.usage, event.seconds
     _spend(debate, event.key, event.usage)
     return turn
 

@@ -69,7 +69,9 @@ def _entry(debate: Debate, turn: Turn, reader: str, body: list[str]) -> str:
     return boxed(label, "\n".join([*body, *_stance(turn)]))
 
 
-def earlier_rounds(debate: Debate, turns: list[Turn], reader: str, *, budget: int, longest: int, draft: Turn | None) -> str:
+def earlier_rounds(
+    debate: Debate, turns: list[Turn], reader: str, *, budget: int, longest: int, draft: Turn | None
+) -> str:
     """Never longer than `budget`. The oldest turns shrink to their positions first, and are dropped last."""
     entries = [
         _entry(debate, turn, reader, ["[Shortened to its position to fit the context budget.]"]) for turn in turns

@@ -34,8 +34,9 @@ class Turn:
     kind: StepKind
     attempt: int
     agent: str
-    model: str | None
+    asked_model: str | None
     started_at: float
+    reported_model: str | None = None
     state: TurnState = "running"
     text: str = ""
     verdict: Verdict | None = None
@@ -45,6 +46,10 @@ class Turn:
     usage: Usage = field(default_factory=Usage)
     seconds: float = 0.0
     problem: Problem | None = None
+
+    @property
+    def model(self) -> str | None:
+        return self.reported_model or self.asked_model
 
     @property
     def position(self) -> str | None:
@@ -189,9 +194,7 @@ class Debate:
     def turns_in(self, round_: int | None = None, role: str | None = None) -> list[Turn]:
         """Turns in the order of the format, however they finished."""
         order = {role: index for index, role in enumerate(self.format.role_ids)}
-        turns = [
-            turn for key, turn in self.turns.items() if round_ in (None, key.round) and role in (None, key.role)
-        ]
+        turns = [turn for key, turn in self.turns.items() if round_ in (None, key.round) and role in (None, key.role)]
         return sorted(turns, key=lambda turn: (turn.key.round, turn.key.step, order.get(turn.key.role, 0)))
 
     def is_voting(self, key: TurnKey) -> bool:

@@ -37,6 +37,10 @@ class Options(Struct, frozen=True, kw_only=True):
     implement: bool = False
     output_dir: str | None = None
 
+    @property
+    def silence_warning(self) -> float:
+        return min(60.0, self.silence_timeout / 2)
+
 
 class Seat(Struct, frozen=True, omit_defaults=True):
     """Who speaks for a role. The agent is only named: a journal never holds a command, an address or a key."""

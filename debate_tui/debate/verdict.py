@@ -3,7 +3,6 @@
 from __future__ import annotations
 
 import json
-import math
 import re
 from dataclasses import dataclass
 from typing import Any, get_args
@@ -11,7 +10,7 @@ from typing import Any, get_args
 import msgspec
 
 from debate_tui.common.text import clean
-from debate_tui.debate.values import Severity, Verdict
+from debate_tui.debate.values import Severity, Verdict, Vote
 
 # Each block is found from its own opener, because the fences before it may not balance.
 _OPENER = re.compile(
@@ -115,8 +114,8 @@ def _listed(value: Any) -> list[Any]:
 def _figure(value: object) -> object:
     if isinstance(value, list):
         return len(value)
-    is_number = type(value) in (int, float) and isinstance(value, int | float) and abs(value) < 1e15
-    return value if is_number and math.isfinite(value) else _words(str(value))  # type: ignore[arg-type]
+    is_number = isinstance(value, int | float) and not isinstance(value, bool) and abs(value) < 1e15
+    return value if is_number else _words(str(value))
 
 
 def _normalise(fields: dict[str, Any], *, voting: bool) -> dict[str, Any]:
@@ -168,18 +167,22 @@ def draft_start(text: str) -> int:
     return 0
 
 
-def verdict_schema(*, voting: bool) -> dict[str, Any]:
-    """Closed and fully required, as the strictest servers demand, and bounded so that a small model ends."""
+def verdict_schema(figures: tuple[str, ...] = (), *, voting: bool, brief: bool = False) -> dict[str, Any]:
+    """Closed and fully required, as the strictest servers demand. A brief one is bounded, for a small model."""
 
-    def closed(**properties: Any) -> dict[str, Any]:
+    def closed(properties: dict[str, Any]) -> dict[str, Any]:
         return {"type": "object", "properties": properties, "required": [*properties], "additionalProperties": False}
 
-    sentence = {"type": "string", "minLength": 10, "maxLength": 240}
-    if not voting:
-        return closed(position=sentence)
-    objection = closed(severity={"type": "string", "enum": [*get_args(Severity)]}, text=sentence)
-    return closed(
-        position=sentence,
-        vote={"type": "string", "enum": ["accept", "reject"]},
-        objections={"type": "array", "items": objection, "maxItems": 3},
-    )
+    def one_of(words: object) -> dict[str, Any]:
+        return {"type": "string", "enum": [*get_args(words)]}
+
+    text = {"type": "string", **({"minLength": 10, "maxLength": 200} if brief else {})}
+    properties: dict[str, Any] = {"position": text}
+    if voting:
+        properties["vote"] = one_of(Vote)
+    if voting or not brief:
+        objection = closed({"severity": one_of(Severity), "text": text})
+        properties["objections"] = {"type": "array", "items": objection, **({"maxItems": 2} if brief else {})}
+    if figures and not brief:
+        properties["figures"] = closed(dict.fromkeys(figures, text))
+    return closed(properties)

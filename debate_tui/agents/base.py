@@ -1,0 +1,186 @@
+"""What every kind of agent has in common."""
+
+from __future__ import annotations
+
+import os
+import shutil
+import subprocess
+import sys
+import tempfile
+import time
+from abc import ABC, abstractmethod
+from collections.abc import AsyncGenerator, AsyncIterator
+from dataclasses import dataclass, field
+from pathlib import Path
+from typing import Any, ClassVar
+
+from debate_tui.agents.decoder import Decoder
+from debate_tui.agents.events import AgentEvent, Whole
+from debate_tui.agents.failures import AgentError, Failure
+from debate_tui.agents.process import Process
+from debate_tui.config.settings import AgentDefinition
+
+_LINGER_SECONDS = 10  # how long a CLI may stay after its final event
+_CHECK_SECONDS = 20
+
+# An agent's own `git status` must neither rewrite the index nor start what the repository's config names.
+_QUIET_GIT = {"core.fsmonitor": "false", "core.hooksPath": os.devnull}
+
+
+@dataclass(frozen=True)
+class TurnRequest:
+    prompt: str
+    folder: Path
+    role: str
+    round: int
+    kind: str  # speak, draft, vote, verdict or implement
+    model: str | None = None
+    timeout: float = 800
+    silence_timeout: float = 300
+    web: bool = False
+    allow_project_hooks: bool = False
+    schema: dict[str, Any] | None = None
+
+    @property
+    def edits(self) -> bool:
+        return self.kind == "implement"
+
+
+@dataclass(frozen=True)
+class Launch:
+    argv: list[str]
+    stdin: str
+    environment: dict[str, str] = field(default_factory=dict)
+
+
+class Agent(ABC):
+    program: ClassVar[str] = ""
+    install_hint: ClassVar[str | None] = None
+    login_hint: ClassVar[str | None] = None
+    default_model: ClassVar[str | None] = None
+    reports_cost: ClassVar[bool] = False
+    is_free: ClassVar[bool] = False
+    is_small: ClassVar[bool] = False
+    confines_edits: ClassVar[bool] = False
+    searches_web: ClassVar[bool] = False
+
+    def __init__(self, definition: AgentDefinition) -> None:
+        self.definition = definition
+
+    @abstractmethod
+    def launch(self, request: TurnRequest, scratch: Path) -> Launch: ...
+
+    @abstractmethod
+    def decoder(self, request: TurnRequest) -> Decoder: ...
+
+    @abstractmethod
+    def login(self, model: str | None) -> str:
+        """The quick check, which costs nothing: says who pays, or raises AgentError."""
+
+    def project_hazard(self, folder: Path) -> str | None:
+        """What in this project the agent might run, despite our flags."""
+        return None
+
+    def as_sent(self, prompt: str) -> str:
+        return prompt
+
+    def version(self) -> str | None:
+        return self.ask("--version").stdout.strip().partition("\n")[0] if self.program else None
+
+    @property
+    def can_implement(self) -> bool:
+        return self.confines_edits
+
+    def command(self) -> list[str]:
+        """With an absolute program, since a relative PATH entry would otherwise find one in the project."""
+        program, *arguments = self.definition.command or [self.program]
+        search = os.pathsep.join(entry for entry in os.get_exec_path() if entry.startswith("/"))
+        found = shutil.which(os.path.expanduser(program), path=search)  # noqa: PTH111
+        if not found:
+            raise AgentError(Failure.NOT_INSTALLED, f"'{program}' was not found", remedy=self.install_hint)
+        return [str(Path(found).absolute()), *arguments]
+
+    def ask(self, *arguments: str) -> subprocess.CompletedProcess[str]:
+        """Run one of the CLI's own commands, away from the project."""
+        try:
+            return subprocess.run(
+                [*self.command(), *arguments],
+                stdin=subprocess.DEVNULL,
+                capture_output=True,
+                text=True,
+                errors="replace",
+                cwd="/",
+                env=child_environment({}),
+                timeout=_CHECK_SECONDS,
+                check=False,
+            )
+        except (OSError, subprocess.TimeoutExpired) as error:
+            raise AgentError(Failure.CRASH, str(error)) from None
+
+    def require_safe(self, folder: Path, *, allow_project_hooks: bool) -> None:
+        if not allow_project_hooks and (hazard := self.project_hazard(folder)):
+            raise AgentError(Failure.UNSAFE, hazard)
+
+    async def run(self, request: TurnRequest) -> AsyncGenerator[AgentEvent, None]:
+        """One turn. Raises AgentError unless it succeeded."""
+        self.require_safe(request.folder, allow_project_hooks=request.allow_project_hooks)
+        decoder = self.decoder(request)
+        with tempfile.TemporaryDirectory(prefix="debate-tui-", ignore_cleanup_errors=True) as scratch:
+            launch = self.launch(request, Path(scratch))
+            environment = child_environment({"PWD": str(request.folder), **launch.environment})
+            process = Process(launch.argv, folder=request.folder, environment=environment, stdin=launch.stdin.encode())
+            try:
+                async for event in _supervise(process, decoder, request):
+                    yield event
+            except AgentError as error:
+                if error.failure is Failure.NOT_LOGGED_IN and self.login_hint:
+                    error.remedy = self.login_hint
+                raise
+            finally:
+                await process.end()
+
+
+async def _supervise(process: Process, decoder: Decoder, request: TurnRequest) -> AsyncIterator[AgentEvent]:
+    started = heard = time.monotonic()
+    whole_at: float | None = None
+    async for pipe, data in process.output():
+        now = time.monotonic()
+        if data:
+            heard = now
+            for event in decoder.feed(data) if pipe == "stdout" else decoder.feed_stderr(data):
+                yield event
+        if decoder.complete and not decoder.error and whole_at is None:
+            whole_at = now
+            yield Whole(now - started)
+        if whole_at is not None:
+            if now - whole_at > _LINGER_SECONDS:
+                break
+        elif now - started > request.timeout:
+            decoder.fail(Failure.TIMEOUT, f"no whole reply within the timeout of {request.timeout:g} s")
+        elif now - heard > request.silence_timeout:
+            decoder.fail(Failure.SILENCE, f"no output for {request.silence_timeout:g} s")
+        if decoder.error:
+            break
+    for event in decoder.feed(b""):
+        yield event
+    if error := decoder.failure_on_exit(process.exit_status or 0):
+        raise error
+    if whole_at is None:
+        yield Whole(time.monotonic() - started)
+
+
+def child_environment(additions: dict[str, str]) -> dict[str, str]:
+    environment = {**os.environ, "GIT_OPTIONAL_LOCKS": "0", **additions}
+    # The first breaks Claude Code inside Claude Code; the second makes Gemini run a project's hooks.
+    for name in ("CLAUDECODE", "GEMINI_CLI_TRUST_WORKSPACE"):
+        environment.pop(name, None)
+    given = environment.get("GIT_CONFIG_COUNT", "")
+    first = int(given) if given.isdecimal() else 0
+    for index, (key, value) in enumerate(_QUIET_GIT.items(), first):
+        environment |= {f"GIT_CONFIG_KEY_{index}": key, f"GIT_CONFIG_VALUE_{index}": value}
+    return environment | {"GIT_CONFIG_COUNT": str(first + len(_QUIET_GIT))}
+
+
+def own_module(name: str) -> list[str]:
+    """The command for one of our modules. `-P` keeps the project's files off the import path."""
+    return [sys.executable, "-P", "-m", name]

@@ -1,0 +1,1 @@
+"""A scripted debate, for seeing the product without an agent."""

@@ -1,0 +1,45 @@
+"""What an agent reports during a turn. Stream files store these, so the tags and field order are fixed."""
+
+from __future__ import annotations
+
+from msgspec import Struct
+
+from debate_tui.debate.values import Usage
+
+
+class _Report(Struct, frozen=True, array_like=True):
+    pass
+
+
+class Text(_Report, frozen=True, tag="text"):
+    text: str
+
+
+class Rewind(_Report, frozen=True, tag="rewind"):
+    """The agent starts part of its reply again: keep only this many characters."""
+
+    keep: int
+
+
+class Activity(_Report, frozen=True, tag="activity"):
+    label: str  # one word for the pane's title
+    detail: str = ""
+
+
+class Model(_Report, frozen=True, tag="model"):
+    """The model that really answers."""
+
+    name: str
+
+
+class Spent(_Report, frozen=True, tag="spent"):
+    usage: Usage
+
+
+class Whole(_Report, frozen=True, tag="whole"):
+    """The reply is complete and paid for, so it is used even if the runner dies before recording it."""
+
+    seconds: float
+
+
+AgentEvent = Text | Rewind | Activity | Model | Spent | Whole

@@ -1,0 +1,1 @@
+"""The built-in model, for a machine with no agent CLI and no key."""

@@ -1,0 +1,48 @@
+"""`--dry-run`: what a run would do."""
+
+from __future__ import annotations
+
+from dataclasses import asdict
+
+from debate_tui.cli import console
+from debate_tui.common.text import count, dotted, money, roughly
+from debate_tui.debate.schedule import fewest_rounds, most_rounds
+from debate_tui.records.json_view import dumps
+from debate_tui.runner.forecast import Forecast, forecast, past_turns
+from debate_tui.runner.preflight import Run
+
+
+def describe(run: Run, *, as_json: bool) -> int:
+    debate = run.debate
+    past = past_turns(debate, run.agents)
+    fewest = forecast(debate, past, fewest_rounds(debate))
+    most = fewest if debate.finished else forecast(debate, past, most_rounds(debate))
+    seats = {
+        role: {"agent": seat.agent, "model": run.agents.model_of(seat), "paid_by": run.payers.get(seat.agent)}
+        for role, seat in debate.seats.items()
+        if role not in debate.absent
+    }
+    if as_json:
+        plan = {"format": debate.format.name, "seats": seats, "fewest": asdict(fewest), "most": asdict(most)}
+        console.out(dumps({"dry_run": True, "question": debate.created.question, **plan}))
+        return 0
+    lines = [f"Format: {debate.format.name}", f"Folder: {debate.folder}", "Seats:"]
+    for role, seat in seats.items():
+        paid = f"paid by {seat['paid_by']}" if seat["paid_by"] else None
+        lines.append(f"  {role:<12} {dotted(seat['agent'], seat['model'], paid)}")
+    lines += [_line("At the least" if most != fewest else "It takes", fewest)]
+    lines += [_line("At the most", most)] if most != fewest else []
+    if lacking := [role for role in seats if not past[role]]:
+        lines.append(f"No estimate for {', '.join(lacking)}: you have no past turns with that agent and model.")
+    else:
+        lines.append("The estimate is the median of your own recent turns with these agents and models.")
+    console.out("\n".join([*lines, "A retry or a missing verdict adds a call. Nothing was called or saved."]))
+    return 0
+
+
+def _line(label: str, each: Forecast) -> str:
+    cost = None if each.cost_usd is None else f"about {money(each.cost_usd, each.cost_is_partial)}"
+    calls = f"{count(each.calls, 'call')}, {each.in_series} in series"
+    return (
+        f"{label}: {dotted(count(each.rounds, 'round'), calls, roughly(each.seconds) if each.seconds else None, cost)}"
+    )

@@ -1,0 +1,32 @@
+"""`import`."""
+
+from __future__ import annotations
+
+from pathlib import Path
+
+import click
+
+from debate_tui.cli import console
+from debate_tui.cli.options import folder_option, json_option, working_folder
+from debate_tui.cli.show import print_session
+from debate_tui.common.text import count, dotted
+from debate_tui.config.settings import load_settings
+from debate_tui.records import phrases
+from debate_tui.records.importer import import_debate
+
+
+@click.command("import")
+@click.argument("path", type=click.Path(path_type=Path))
+@folder_option
+@json_option
+def import_command(path: Path, working_dir: str | None, as_json: bool) -> None:
+    """Import one plan-with-debate folder or transcript."""
+    session, warnings = import_debate(path, load_settings(working_folder(working_dir)))
+    for warning in warnings:
+        console.warn(warning)
+    if as_json:
+        print_session(session, as_json=True)
+        return
+    debate = session.debate
+    console.out(debate.id)
+    console.say(dotted(count(len(debate.rounds), "round"), phrases.standing(debate), debate.title))

@@ -1,0 +1,88 @@
+"""A running debate, line by line on stderr."""
+
+from __future__ import annotations
+
+import asyncio
+
+from debate_tui.agents.events import Activity, AgentEvent, Text
+from debate_tui.cli import console
+from debate_tui.common.text import clock, one_line
+from debate_tui.debate import events as ev
+from debate_tui.debate.state import Turn
+from debate_tui.records import phrases
+from debate_tui.sessions.session import Session
+
+
+class Progress:
+    def __init__(self, session: Session, *, verbose: bool, as_json: bool, quiet: bool) -> None:
+        self._session = session
+        self._debate = session.debate
+        self._verbose, self._as_json, self._quiet = verbose, as_json, quiet
+        self._silence_timers: dict[str, asyncio.TimerHandle] = {}
+        self.implemented = False
+        if not quiet:
+            console.say(f"Debate {self._debate.id}: {one_line(self._debate.title, 100)}")
+
+    def event(self, event: ev.Event) -> None:
+        self.implemented |= isinstance(event, ev.ImplementEnded)
+        if self._quiet:
+            return
+        debate = self._debate
+        match event:
+            case ev.RoundStarted():
+                console.say(f"Round {event.number}: {event.round.title}", "cyan")
+            case ev.TurnStarted():
+                again = f", try {event.attempt}" if event.attempt > 1 else ""
+                self._say(event.key.role, f"started ({debate.turns[event.key].speaker}{again})")
+                self._expect_output(event.key.role)
+            case ev.TurnFinished():
+                self._silence_timers.pop(event.key.role).cancel()
+                self._turn_finished(debate.turns[event.key])
+            case ev.TurnFailed():
+                self._silence_timers.pop(event.key.role).cancel()
+                self._say(event.key.role, f"failed ({event.problem.code.replace('-', ' ')})", "red")
+            case ev.StepFinished():
+                for change in event.changes:
+                    if change.change == "raised":
+                        self._say(change.by, f"raised {change.id} ({change.severity}): {one_line(change.text)}")
+                    elif change.change == "withdrawn":
+                        self._say(change.by, f"withdrew {change.id}")
+            case ev.RoleLeft():
+                self._say(event.role, "is absent from here on", "yellow")
+            case ev.ImplementEnded():
+                console.say("")
+
+    def report(self, role: str, event: AgentEvent) -> None:
+        if self._quiet:
+            return
+        if role in self._silence_timers:
+            self._expect_output(role)
+            if isinstance(event, Activity) and event.detail and (self._verbose or event.label == "retrying"):
+                self._say(role, event.detail)
+        elif isinstance(event, Text):  # the implementer, whose work is streamed
+            console.say(event.text, newline=False)
+        elif isinstance(event, Activity) and event.detail:
+            console.say(f"\n▸ {event.detail}")
+
+    def _say(self, role: str, text: str, colour: str | None = None) -> None:
+        console.say(f"  {self._debate.lettered_name(role)} {text}", colour)
+
+    def _expect_output(self, role: str) -> None:
+        if timer := self._silence_timers.get(role):
+            timer.cancel()
+        options = self._debate.options
+        wait = options.silence_warning
+        warning = f"has been silent for {clock(wait)}; the limit is {clock(options.silence_timeout)}"
+        self._silence_timers[role] = asyncio.get_running_loop().call_later(wait, self._say, role, warning, "yellow")
+
+    def _turn_finished(self, turn: Turn) -> None:
+        position = f": {one_line(turn.position)}" if turn.position else ""
+        self._say(turn.key.role, f"done ({phrases.turn_facts(self._debate, turn)}){position}", "green")
+        if turn.verdict and turn.verdict.ask:
+            self._say(turn.key.role, f"asks you: {one_line(turn.verdict.ask)}", "yellow")
+        if self._verbose:
+            text = f"## Round {turn.key.round}: {self._debate.lettered_name(turn.key.role)}\n\n{turn.text}\n\n"
+            try:
+                (console.say if self._as_json else console.out)(text)
+            except OSError:
+                console.discard_stdout()

@@ -1,0 +1,42 @@
+"""`show`."""
+
+from __future__ import annotations
+
+import click
+
+from debate_tui.cli import console
+from debate_tui.cli.options import json_option, session_argument
+from debate_tui.cli.result import outcome_lines
+from debate_tui.common.text import dotted
+from debate_tui.records import phrases
+from debate_tui.records.json_view import dumps, session_json
+from debate_tui.sessions.listing import find_session
+from debate_tui.sessions.session import Session
+
+
+def print_session(session: Session, *, as_json: bool, verbose: bool = False) -> None:
+    if session.damage:
+        console.warn(session.damage.message)
+    if as_json:
+        console.out(dumps(session_json(session)))
+        return
+    debate = session.debate
+    lines = [dotted(debate.id, debate.format.name, debate.status, phrases.totals(debate)), "", debate.created.question]
+    for started in debate.rounds:
+        lines += ["", f"Round {started.number}: {started.plan.title}"]
+        for turn in debate.turns_in(started.number):
+            facts = f"  {debate.lettered_name(turn.key.role)} ({phrases.turn_facts(debate, turn)})"
+            lines.append(f"{facts}: {turn.position}" if turn.position else facts)
+            if (verbose or turn.state != "done") and (text := session.text_of(turn).strip()):
+                lines += ["", text, ""]
+    lines += ["", debate.decision, "", "---"] if debate.decision else [""]
+    lines += [*outcome_lines(debate), *([f"Blocked: {debate.problem.message}"] if debate.problem else [])]
+    console.out("\n".join(lines))
+
+
+@click.command("show")
+@session_argument()
+@json_option
+def show_command(reference: str, as_json: bool) -> None:
+    """Print one debate: positions, votes, partial answers and the decision; with -v, every turn."""
+    print_session(Session(find_session(reference)), as_json=as_json, verbose=console.is_verbose())

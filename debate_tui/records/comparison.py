@@ -1,0 +1,105 @@
+"""What can be put side by side, and what moved between two of them."""
+
+from __future__ import annotations
+
+from dataclasses import dataclass
+
+from debate_tui.common.text import dotted
+from debate_tui.debate.state import Turn
+from debate_tui.records import phrases
+from debate_tui.records.markup import embed, inline, paragraphs
+from debate_tui.sessions.session import Session
+
+
+@dataclass(frozen=True)
+class Column:
+    """One role in one round, or with no role the whole round."""
+
+    session: Session
+    round: int
+    role: str | None = None
+    draft_only: bool = False
+
+    @property
+    def turns(self) -> list[Turn]:
+        return self.session.debate.turns_in(self.round, self.role)
+
+    @property
+    def title(self) -> str:
+        who = self.session.debate.lettered_name(self.role) if self.role else "Whole round"
+        return dotted(f"Round {self.round}", "Draft" if self.draft_only else who)
+
+    @property
+    def text(self) -> str:
+        debate = self.session.debate
+        if self.draft_only:
+            return paragraphs(*(turn.draft for turn in self.turns))
+        if self.role:
+            return "\n\n---\n\n".join(map(self.session.text_of, self.turns))
+        return paragraphs(
+            *(
+                f"# {inline(debate.role_name(turn.key.role))}\n\n{embed(self.session.text_of(turn))}"
+                for turn in self.turns
+            )
+        )
+
+
+def movement(column: Column, previous: Column | None) -> list[tuple[str, str]]:
+    """Labelled facts about a column: its position and vote, as against the previous one's, and its objections."""
+    debate = column.session.debate
+    whole = column.role is None or column.draft_only
+    earlier = {turn.key.role: turn for turn in (previous.turns if previous else [])}
+    if previous and column.draft_only:
+        earlier = {turn.key.role: turn for turn in previous.session.debate.turns_in(previous.round)}
+    facts, votes = [], []
+    for turn in debate.turns_in(column.round) if whole else column.turns:
+        before = earlier.get(turn.key.role)
+        name = debate.role_name(turn.key.role)
+        if turn.position and turn in column.turns:
+            if column.role and before and before.position and before.position != turn.position:
+                facts.append(("Was", before.position))
+            facts.append(("Position" if column.role else name, turn.position))
+        if vote := phrases.vote_word(debate, turn):
+            moved = f"{before.vote} → {vote}" if before and before.vote and before.vote != vote else vote
+            votes.append(f"{name} {moved}" if whole else moved)
+    if votes:
+        facts.append(("Votes" if whole else "Vote", ", ".join(votes)))
+    changes = debate.rounds[column.round - 1].changes if column.round <= len(debate.rounds) else []
+    moves = []
+    for kind in ("raised", "answered", "withdrawn"):
+        ids = dict.fromkeys(each.id for each in changes if each.change == kind and (whole or each.by == column.role))
+        moves.append(f"{kind} {', '.join(ids)}" if ids else None)
+    return [*facts, ("Objections", dotted(*moves))] if any(moves) else facts
+
+
+def role_across_rounds(session: Session, role: str, round_: int) -> list[Column]:
+    rounds = list(dict.fromkeys(turn.key.round for turn in session.debate.turns_in(role=role)))
+    return [Column(session, number, role) for number in _window(rounds, round_, 3)]
+
+
+def roles_in_round(session: Session, role: str, round_: int) -> list[Column]:
+    debaters = session.debate.format.debaters
+    places = _window(list(range(len(debaters))), debaters.index(role) if role in debaters else 0, 3)
+    return [Column(session, round_, debaters[place]) for place in places]
+
+
+def round_against_round(session: Session, role: str, round_: int) -> list[Column]:
+    return [Column(session, number) for number in _window([each.number for each in session.debate.rounds], round_, 2)]
+
+
+def draft_against_draft(session: Session, role: str, round_: int) -> list[Column]:
+    authors = {turn.key.round: turn.key.role for turn in session.debate.drafts}
+    return [Column(session, number, authors[number], draft_only=True) for number in _window([*authors], round_, 2)]
+
+
+def last_word(session: Session) -> Column:
+    """A session's decision, or its latest round while it has none."""
+    if drafts := session.debate.drafts:
+        return Column(session, drafts[-1].key.round, drafts[-1].key.role, draft_only=True)
+    return Column(session, max(1, len(session.debate.rounds)))
+
+
+def _window(numbers: list[int], last: int, size: int) -> list[int]:
+    """Up to `size` neighbours that end at `last` where they can."""
+    end = max(size, sum(number <= last for number in numbers))
+    return numbers[:end][-size:]

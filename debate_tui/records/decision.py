@@ -1,0 +1,190 @@
+"""The decision record, in the shape of MADR. Code assembles it, so no model can improve on the outcome."""
+
+from __future__ import annotations
+
+import re
+import time
+
+from debate_tui.common.text import count, one_line
+from debate_tui.debate.outcome import final_votes
+from debate_tui.debate.state import Debate, Objection
+from debate_tui.records import phrases
+from debate_tui.records.evidence import CAVEAT
+from debate_tui.records.markup import embed, inline, paragraphs, quote, table
+
+OUTCOME = "Decision Outcome"
+SIZE_FIGURE = "lines of code"
+
+
+def decision_record(debate: Debate) -> str:
+    return paragraphs(f"# {inline(one_line(debate.title, 160))}", _front(debate), *sections(debate).values()) + "\n"
+
+
+def sections(debate: Debate) -> dict[str, str]:
+    """The record's parts, each with its heading, by title."""
+    texts = {
+        "Context and Problem Statement": paragraphs(quote(debate.created.question), _notes(debate)),
+        "Considered Options": _positions(debate),
+        "Key Figures": figures(debate),
+        OUTCOME: _outcome(debate),
+        "Objections": objections(debate),
+        "Questions for the User": questions(debate),
+        "Evidence": _evidence(debate),
+        "More Information": provenance(debate),
+    }
+    return {title: f"## {title}\n\n{text}" for title, text in texts.items() if text}
+
+
+def _front(debate: Debate) -> str:
+    lines = [
+        f"- Status: {'accepted' if debate.outcome == 'agreed' else 'proposed'}",
+        f"- Outcome: **{phrases.standing(debate)}**. {inline(phrases.why_it_stands(debate))}",
+        f"- Date: {time.strftime('%Y-%m-%d', time.gmtime((debate.finished or debate.created).at))}",
+    ]
+    if debate.absent:
+        lines.append(f"- Absent: {inline(', '.join(map(debate.role_name, debate.absent)))}")
+    if debate.is_scripted:
+        lines.append(f"- {phrases.SCRIPTED}")
+    return "\n".join(lines)
+
+
+def _notes(debate: Debate) -> str:
+    attached = ", ".join(attachment.name for attachment in debate.created.attachments)
+    return paragraphs(
+        attached and f"Attached: {inline(attached)}",
+        *(f"Note from the user:\n\n{quote(note.text)}" for note in debate.notes),
+    )
+
+
+def _positions(debate: Debate) -> str:
+    votes = final_votes(debate)
+    voted_in = debate.drafts[-1].key.round if debate.drafts else 0
+    rows = []
+    for role in debate.format.debaters:
+        spoken = [turn for turn in debate.turns_in(role=role) if turn.state == "done"]
+        first = (spoken[0].position if spoken else None) or "none stated"
+        if spoken and (spoken[0].key.round, spoken[0].key.step) != (1, 0):
+            first += " (after reading others)"
+        cast = [turn for turn in spoken if turn.key.round == voted_in and debate.is_voting(turn.key)]
+        vote = "absent" if role in debate.absent else votes.get(role) or ("unknown" if cast else "no vote")
+        rows.append(
+            [debate.lettered_name(role), first, (spoken[-1].position if spoken else None) or "none stated", vote]
+        )
+    return table(["Role", "Blind first position", "Last position", "Final vote"], rows)
+
+
+def figures(debate: Debate) -> str:
+    latest = {
+        turn.key.role: turn.verdict.figures for turn in debate.turns_in() if turn.verdict and turn.verdict.figures
+    }
+    if not latest:
+        return ""
+    rows = [[debate.role_name(role), name, str(value)] for role, each in latest.items() for name, value in each.items()]
+    sizes = [
+        (debate.role_name(role), size)
+        for role, each in latest.items()
+        if role in debate.format.debaters and (size := _number(each.get(SIZE_FIGURE))) is not None
+    ]
+    return paragraphs(table(["Role", "Figure", "Estimate"], rows), _reduction(sizes))
+
+
+def _number(figure: object) -> float | None:
+    """Models write "~1,200" as well as 1200. A range is not one number."""
+    match = re.fullmatch(r"[^\d-]*(\d[\d,]{0,14}(?:\.\d+)?)(?:\s+[A-Za-z ]+)?", str(figure))
+    return float(match[1].replace(",", "")) if match else None
+
+
+def _reduction(sizes: list[tuple[str, float]]) -> str:
+    if len(sizes) < 2 or not sizes[0][1]:
+        return ""
+    (first, before), (last, after) = sizes[0], sizes[-1]
+    change = f"{'a reduction' if after <= before else 'an increase'} of {abs(before - after) / before:.0%}"
+    return inline(f"From the {first}'s {before:,.0f} to the {last}'s {after:,.0f} {SIZE_FIGURE}: {change}.")
+
+
+def _outcome(debate: Debate) -> str:
+    if not debate.drafts:
+        return "No draft has been written."
+    draft = debate.drafts[-1]
+    was_put_to_vote = any(debate.is_voting(turn.key) for turn in debate.turns_in(draft.key.round))
+    fate = "exactly as it was put to the vote" if was_put_to_vote else "on which nobody voted"
+    author = inline(debate.role_name(draft.key.role))
+    return paragraphs(
+        f"The {author}'s draft of round {draft.key.round}, {fate}:", "---", embed(draft.draft or ""), "---"
+    )
+
+
+def objections(debate: Debate) -> str:
+    open_first = sorted(debate.objections.values(), key=lambda objection: objection.state != "open")
+    return paragraphs(*(objection_entry(debate, objection) for objection in open_first))
+
+
+def objection_entry(debate: Debate, objection: Objection) -> str:
+    def name(role: str) -> str:
+        return inline(debate.lettered_name(role))
+
+    closed = f" in round {objection.closed_in}" if objection.state == "withdrawn" else ""
+    remarks = [
+        *(f"- Restated in round {each.round}: {inline(each.text)}" for each in objection.restatements if each.text),
+        *(f"- {name(each.by)} answered in round {each.round}: {inline(each.text)}" for each in objection.answers),
+    ]
+    if objection.state == "overruled":
+        remarks.append(f"- **Overruled by the user:** {inline(objection.ruling or '')} (This changed no role's vote.)")
+    return paragraphs(
+        f"### {inline(objection.id)}: {objection.severity}, {objection.state}{closed}",
+        f"Raised by the {name(objection.by)} in round {objection.round}:",
+        quote(objection.text),
+        "\n".join(remarks),
+    )
+
+
+def questions(debate: Debate) -> str:
+    return "\n".join(
+        f"- {inline(debate.lettered_name(turn.key.role))}, round {turn.key.round}: {inline(turn.verdict.ask)}"
+        for turn in debate.turns_in()
+        if turn.verdict and turn.verdict.ask
+    )
+
+
+def _evidence(debate: Debate) -> str:
+    cited: dict[tuple[bool, str], dict[str, None]] = {}
+    for turn in debate.turns_in():
+        for citation in turn.citations:
+            cited.setdefault((citation.found, citation.ref), {})[debate.role_name(turn.key.role)] = None
+    rows = [
+        [f"`{ref}`", "found" if found else "**not found**", ", ".join(roles)]
+        for (found, ref), roles in sorted(cited.items())
+    ]
+    return paragraphs(table(["Place", "Check", "Cited by"], rows), CAVEAT) if rows else ""
+
+
+def provenance(debate: Debate) -> str:
+    created = debate.created
+    lines = []
+    for role in debate.format.role_ids:
+        turns = debate.turns_in(role=role)
+        ran = ", ".join(dict.fromkeys(turn.speaker for turn in turns if turn.state == "done")) or "did not speak"
+        missed = _missed_rounds(debate, role)
+        lines.append(f"{debate.lettered_name(role)}: {ran}{f'; absent in round {missed}' if missed else ''}")
+    lines += [
+        f"Format: {debate.format.name}, {count(len(debate.rounds), 'round')}",
+        f"Commit: {created.commit or 'none recorded'}",
+        f"Time and cost: {phrases.totals(debate)}",
+        f"Session: {debate.id}",
+    ]
+    if created.parent:
+        lines.append(f"Forked from {created.parent} after round {created.reused_rounds}, whose cost is not counted")
+    if created.imported:
+        lines.append("Imported from plan-with-debate")
+    return "\n".join(f"- {inline(line)}" for line in lines)
+
+
+def _missed_rounds(debate: Debate, role: str) -> str:
+    spoken = {(key.round, key.step) for key, turn in debate.turns.items() if key.role == role and turn.state == "done"}
+    missed = {
+        started.number
+        for started in debate.rounds
+        for index, step in enumerate(started.plan.steps[: started.steps_done])
+        if role in step.speakers and (started.number, index) not in spoken
+    }
+    return ", ".join(map(str, sorted(missed)))

@@ -1,0 +1,95 @@
+"""A session as the JSON that scripts rely on. Keys are only ever added."""
+
+from __future__ import annotations
+
+import json
+from datetime import UTC, datetime
+from typing import Any
+
+from debate_tui.common.text import clean
+from debate_tui.debate.outcome import final_votes
+from debate_tui.debate.state import Objection, Turn
+from debate_tui.debate.values import Usage
+from debate_tui.sessions.session import Session
+
+
+def dumps(value: object) -> str:
+    return clean(json.dumps(value, indent=2, ensure_ascii=False)) + "\n"
+
+
+def timestamp(seconds: float) -> str | None:
+    return datetime.fromtimestamp(seconds, UTC).isoformat(timespec="seconds") if 0 < seconds < 1e11 else None
+
+
+def _usage(usage: Usage) -> dict[str, Any]:
+    cost = None if usage.cost_usd is None else round(usage.cost_usd, 6)
+    return {"cost_usd": cost, "input_tokens": usage.input_tokens, "output_tokens": usage.output_tokens}
+
+
+def session_json(session: Session, *, turns: bool = True) -> dict[str, Any]:
+    debate, problem = session.debate, session.problem
+    view = {
+        "id": debate.id,
+        "question": debate.created.question,
+        "title": debate.title,
+        "format": debate.format.name,
+        "status": debate.status,
+        "outcome": debate.outcome,
+        "reason": debate.finished.reason if debate.finished else None,
+        "decision": debate.decision,
+        "votes": final_votes(debate),
+        "absent": debate.absent,
+        **_usage(debate.usage),
+        "cost_is_partial": debate.cost_is_partial,
+        "seconds": round(debate.seconds, 1),
+        "error": problem.message if problem else None,
+        "error_code": problem.code if problem else None,
+        "damaged": session.damage is not None,
+        "scripted": debate.is_scripted,
+        "created_at": timestamp(debate.created.at),
+        "working_dir": debate.folder,
+        "commit": debate.created.commit,
+        "branch": debate.workspace.branch if debate.workspace else None,
+        "worktree": debate.workspace.path if debate.workspace else None,
+        "parent": debate.created.parent,
+        "participants": debate.created.letters,
+        "notes": [note.text for note in debate.notes],
+        "objections": [_objection(objection) for objection in debate.objections.values()],
+    }
+    return view | {"turns": [_turn(session, turn) for turn in debate.turns_in()]} if turns else view
+
+
+def _turn(session: Session, turn: Turn) -> dict[str, Any]:
+    return {
+        "round": turn.key.round,
+        "role": turn.key.role,
+        "kind": turn.kind,
+        "state": turn.state,
+        "agent": turn.agent,
+        "model": turn.model,
+        "text": session.text_of(turn),
+        "position": turn.position,
+        "vote": turn.vote,
+        "voting": session.debate.is_voting(turn.key),
+        "ask": turn.verdict.ask if turn.verdict else None,
+        "figures": turn.verdict.figures if turn.verdict else {},
+        "seconds": round(turn.seconds, 2),
+        **_usage(turn.usage),
+        "citations": [{"ref": citation.ref, "found": citation.found} for citation in turn.citations],
+        "attempt": turn.attempt,
+        "reused": turn.key.round <= session.debate.created.reused_rounds,
+        "error": turn.problem.message if turn.problem else None,
+    }
+
+
+def _objection(objection: Objection) -> dict[str, Any]:
+    return {
+        "id": objection.id,
+        "by": objection.by,
+        "round": objection.round,
+        "severity": objection.severity,
+        "text": objection.text,
+        "state": objection.state,
+        "answers": [{"round": each.round, "by": each.by, "text": each.text} for each in objection.answers],
+        "ruling": objection.ruling,
+    }

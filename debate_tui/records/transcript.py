@@ -1,0 +1,92 @@
+"""Every turn as Markdown, and the combined report."""
+
+from __future__ import annotations
+
+from debate_tui.debate.state import Debate, StartedRound, Turn
+from debate_tui.records import phrases
+from debate_tui.records.decision import figures, objections, provenance, questions
+from debate_tui.records.markup import embed, inline, paragraphs, quote
+from debate_tui.sessions.session import Session
+
+
+def turn_footnotes(debate: Debate, turn: Turn) -> str:
+    """What the verdict block said, and how the citations fared, as a list."""
+    lines = []
+    if verdict := turn.verdict:
+        lines.append(f"**Position:** {inline(verdict.position)}")
+        lines += [
+            f"**Objection ({each.severity}):** {inline(each.text or each.id or '')}" for each in verdict.objections
+        ]
+        lines += [f"**Answers {inline(id_)}:** {inline(answer)}" for id_, answer in verdict.answers.items()]
+        lines += [f"**{inline(name)}:** {inline(str(value))}" for name, value in verdict.figures.items()]
+        lines += [f"**Asks:** {inline(verdict.ask)}"] if verdict.ask else []
+    if vote := phrases.vote_word(debate, turn):
+        lines.append(f"**Vote:** {vote}")
+    if missing := [citation.ref for citation in turn.citations if not citation.found]:
+        lines.append(f"**Cited but not found:** {inline(', '.join(missing))}")
+    if turn.problem:
+        lines.append(f"**Failed, and no part of the debate:** {inline(turn.problem.message)}")
+    return "\n".join(f"- {line}" for line in lines)
+
+
+def turn_body(session: Session, turn: Turn) -> str:
+    facts = f"*{inline(phrases.turn_facts(session.debate, turn))}*"
+    return paragraphs(facts, embed(session.text_of(turn)), turn_footnotes(session.debate, turn))
+
+
+def round_text(session: Session, started: StartedRound) -> str:
+    debate = session.debate
+    turns = (
+        paragraphs(f"### {inline(debate.lettered_name(turn.key.role))}", turn_body(session, turn))
+        for turn in debate.turns_in(started.number)
+    )
+    return paragraphs(f"## Round {started.number}: {inline(started.plan.title)}", *turns)
+
+
+def _opening(debate: Debate, kind: str) -> str:
+    return paragraphs(
+        f"# {kind}: {inline(debate.title)}",
+        phrases.SCRIPTED if debate.is_scripted else None,
+        quote(debate.created.question),
+        *(f"Note from the user: {inline(note.text)}" for note in debate.notes),
+        f"{inline(phrases.legend(debate))}." if debate.created.letters else None,
+    )
+
+
+def transcript(session: Session) -> str:
+    debate = session.debate
+    rounds = (round_text(session, started) for started in debate.rounds)
+    ending = paragraphs("## Outcome", inline(phrases.outcome_sentence(debate)), objections(debate), provenance(debate))
+    return paragraphs(_opening(debate, "Debate"), *rounds, ending) + "\n"
+
+
+def report(session: Session) -> str:
+    debate = session.debate
+    parts = []
+    for role in debate.format.debaters:
+        spoken = [turn for turn in debate.turns_in(role=role) if turn.state == "done"]
+        # The first turn makes the role's case, and the last shows where it ended.
+        shown = [turn for turn in spoken if turn in (spoken[0], spoken[-1])]
+        bodies = (paragraphs(f"### Round {turn.key.round}", turn_body(session, turn)) for turn in shown)
+        parts.append(
+            paragraphs(f"## {inline(debate.lettered_name(role))}", *bodies, None if shown else "Did not speak.")
+        )
+    summary = paragraphs("## Summary", inline(phrases.outcome_sentence(debate)), figures(debate))
+    draft = paragraphs("## Last draft", embed(debate.decision or "None has been written."))
+    return (
+        paragraphs(_opening(debate, "Report"), summary, *parts, draft, _next_steps(debate), provenance(debate)) + "\n"
+    )
+
+
+def _next_steps(debate: Debate) -> str:
+    steps = [f"Settle {inline(each.id)} ({each.severity}): {inline(each.text)}" for each in debate.open_objections]
+    if not debate.finished:
+        steps.append(f"Finish the debate: `debate-tui resume {debate.id}`")
+    elif debate.outcome in ("majority", "no-agreement"):
+        steps.append(f"Give it another round: `debate-tui resume {debate.id} -m {len(debate.rounds) + 1}`")
+    if debate.finished and debate.decision:
+        steps.append(f"Commit the record: `debate-tui export {debate.id} --as decision -o decision.md`")
+        steps.append(f"Have it implemented: `debate-tui implement {debate.id}`")
+    asked = questions(debate)
+    numbered = "\n".join(f"{number}. {step}" for number, step in enumerate(steps, 1))
+    return paragraphs("## Next steps", numbered, asked and f"Questions for you:\n\n{asked}", "## About this debate")

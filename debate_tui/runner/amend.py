@@ -1,0 +1,159 @@
+"""Preparing to go on with a saved debate: resuming, forking or implementing it."""
+
+from __future__ import annotations
+
+import dataclasses
+from collections.abc import Mapping
+from dataclasses import dataclass, field
+from pathlib import Path
+from typing import Any
+
+from msgspec.structs import replace
+
+from debate_tui.agents.registry import Agents
+from debate_tui.common import paths
+from debate_tui.common.errors import Code, DebateError
+from debate_tui.common.text import count
+from debate_tui.config.layer import flags_layer
+from debate_tui.config.schema import Address
+from debate_tui.config.seats import require_roles, suits
+from debate_tui.debate import events as ev
+from debate_tui.debate.fold import replay
+from debate_tui.debate.format import MAX_ROUNDS
+from debate_tui.debate.schedule import fewest_rounds, why_needed
+from debate_tui.debate.state import Debate
+from debate_tui.debate.values import Options, Seat
+from debate_tui.runner.control import note
+from debate_tui.runner.implement import implementer, is_ready_to_implement
+from debate_tui.runner.preflight import Run
+from debate_tui.runner.start import pin_model_file
+from debate_tui.sessions.session import Session
+
+_NOT_INHERITED = (
+    ev.RunStarted,
+    ev.RunEnded,
+    ev.Finished,
+    ev.Reopened,
+    ev.Renamed,
+    ev.WorkspaceCreated,
+    ev.ImplementStarted,
+    ev.ImplementEnded,
+)
+
+
+@dataclass(frozen=True)
+class Amendment:
+    """What the user asked to change. All else stays as the session has it."""
+
+    flags: Mapping[Address, Any] = field(default_factory=dict)
+    without: tuple[str, ...] = ()
+    folder: Path | None = None
+
+
+def resume(session: Session, amendment: Amendment, agents: Agents) -> Run:
+    session.require_whole()
+    debate = session.debate
+    events = _changes(debate, amendment, agents)
+    limit = flags_layer(amendment.flags).values.get(("max_rounds",), 0)
+    if debate.finished and limit > len(debate.rounds) and debate.format.voters:
+        return Run([ev.Reopened(), *events], agents, session)
+    if debate.finished and amendment.flags.get(("implement",)) and is_ready_to_implement(debate):
+        return implementation(session, None, agents)
+    if debate.finished:
+        # Who was absent is part of the outcome, so only where its copies go may still change.
+        output = flags_layer(amendment.flags).values.get(("output_dir",))
+        options = replace(debate.options, output_dir=str(paths.absolute(output))) if output else None
+        events = [ev.Configured(options, debate.seats, debate.folder)] if options else []
+    return Run(events, agents, session)
+
+
+def one_more_round(debate: Debate) -> Amendment:
+    if not debate.format.voters:
+        raise DebateError(Code.USAGE, "A format with no vote has no further rounds. Fork it or ask again.")
+    if len(debate.rounds) >= MAX_ROUNDS:
+        raise DebateError(Code.USAGE, f"A debate can have at most {MAX_ROUNDS} rounds. Fork an earlier one.")
+    return Amendment({("max_rounds",): len(debate.rounds) + 1})
+
+
+def fork(parent: Session, after_round: int, note_text: str | None, amendment: Amendment, agents: Agents) -> Run:
+    events = _copied_rounds(parent, after_round)
+    debate = replay(events)
+    if debate.rounds[-1].closing and debate.format.voters:
+        # Its votes are cast, so a fork that did not run on would only repeat its parent.
+        limit = max(debate.options.max_rounds, one_more_round(debate).flags["max_rounds",])
+        amendment = dataclasses.replace(amendment, flags={("max_rounds",): limit, **amendment.flags})
+        events.append(ev.Reopened())
+        debate = replay(events)
+    events += _changes(debate, amendment, agents)
+    return Run([*events, note(note_text)] if note_text is not None else events, agents)
+
+
+def _copied_rounds(parent: Session, after_round: int) -> list[ev.Event]:
+    debate = parent.debate
+    events = _events_before_damage(parent)
+    if not events or debate.created.version > ev.JOURNAL_VERSION:
+        parent.require_whole()
+    whole = [started.number for started in replay(events).rounds if started.complete]
+    if after_round not in whole:
+        advice = f"Choose from 1 to {whole[-1]}." if whole else "Resume it first."
+        raise DebateError(Code.USAGE, f"Debate {debate.id} has {count(len(whole), 'whole round')}. {advice}")
+    copied: list[ev.Event] = [replace(debate.created, parent=debate.id, reused_rounds=after_round, imported=None, at=0)]
+    for event in events[1:]:
+        if isinstance(event, ev.RoundStarted) and event.number > after_round:
+            break
+        if not isinstance(event, _NOT_INHERITED):
+            copied.append(event)
+    # Consent to implement was given for the parent's decision, not for this one.
+    options = replace(debate.options, implement=False)
+    return [*copied, ev.Configured(options, debate.seats, debate.folder)]
+
+
+def _events_before_damage(session: Session) -> list[ev.Event]:
+    bad = session.journal.bad_lines
+    events = session.events[: bad[0] - 1] if bad else session.events
+    return events if events and isinstance(events[0], ev.Created) else []
+
+
+def implementation(session: Session, chosen: Seat | None, agents: Agents) -> Run:
+    session.require_whole()
+    debate = session.debate
+    if not debate.finished or not debate.decision:
+        message = f"Debate {debate.id} has no decision yet. Finish it with `debate-tui resume {debate.id}`."
+        raise DebateError(Code.USAGE, message)
+    return Run([ev.ImplementStarted(implementer(debate, agents, chosen))], agents, session)
+
+
+def _changes(debate: Debate, amendment: Amendment, agents: Agents) -> list[ev.Event]:
+    flags = flags_layer(amendment.flags).values
+    seated = list(dict.fromkeys(address[1] for address in flags if address[0] == "roles"))
+    require_roles(debate.format, [*seated, *amendment.without])
+    given = {key: flags[key,] for key in Options.__struct_fields__ if (key,) in flags}
+    if "output_dir" in given:
+        given["output_dir"] = str(paths.absolute(given["output_dir"]))
+    if given.get("max_rounds", MAX_ROUNDS) < fewest_rounds(debate) and not debate.finished:
+        message = f"This debate needs at least {count(fewest_rounds(debate), 'round')}. Give a higher --max-rounds."
+        raise DebateError(Code.USAGE, message)
+    options = replace(debate.options, **given)
+    seats = {role: _seat(role, seat, flags, agents) for role, seat in debate.seats.items()}
+    folder = str(amendment.folder or debate.folder)
+    events: list[ev.Event] = []
+    if (options, seats, folder) != (debate.options, debate.seats, debate.folder):
+        events.append(ev.Configured(options, seats, folder))
+    if amendment.without and (reason := why_needed(debate, [*amendment.without])):
+        raise DebateError(Code.USAGE, f"The debate cannot continue that way, since {reason}. Seat another agent.")
+    events += [ev.RoleReturned(role) for role in seated if role in debate.absent]
+    return [*events, *map(ev.RoleLeft, amendment.without)]
+
+
+def _seat(role: str, seat: Seat, flags: Mapping[Address, Any], agents: Agents) -> Seat:
+    own_agent = flags.get(("roles", role, "agent"))
+    agent = own_agent or flags.get(("agent",), seat.agent)
+    model = flags.get(("roles", role, "model"))
+    kind = agents.settings.agent(agent).kind if flags else ""
+    if not model and (shared := flags.get(("model",))) and suits(shared, kind, agent, flags.get(("agent",)), None):
+        model = shared
+    if not model and agent == seat.agent and not own_agent:
+        model = seat.model
+    timeout = None if ("timeout",) in flags else seat.timeout
+    changed = replace(seat, agent=agent, model=model, timeout=timeout)
+    return seat if changed == seat else pin_model_file(changed, agents)

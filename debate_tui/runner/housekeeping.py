@@ -1,0 +1,76 @@
+"""Removing old worktrees, and deleting sessions."""
+
+from __future__ import annotations
+
+import contextlib
+import os
+import shutil
+import time
+from collections.abc import Iterator
+from pathlib import Path
+
+from debate_tui.common import paths
+from debate_tui.common.errors import Code, DebateError, storage_error
+from debate_tui.runner.workspace import remove_workspace, why_keep
+from debate_tui.sessions import lock
+from debate_tui.sessions.session import Session
+from debate_tui.sessions.writer import already_running
+
+DAY = 24 * 3600
+
+
+def clean() -> Iterator[str]:
+    """Remove finished debates' worktrees that are over a day old, and say what became of each."""
+    for path in sorted(paths.worktrees_dir().glob("[!.]*")):
+        session = Session(paths.sessions_dir() / path.name)
+        debate = session.debate
+        if not debate.workspace:
+            reason: str | None = "its session is gone"
+        elif debate.status != "finished":
+            reason = "its debate has not finished"
+        elif time.time() - debate.updated_at < DAY:
+            reason = "it is under a day old"
+        else:
+            reason = _remove(session)
+        yield f"Kept {path}: {reason}." if reason else f"Removed {path}."
+
+
+def _remove(session: Session) -> str | None:
+    """Why its worktree stays, if it does."""
+    workspace = session.debate.workspace
+    if not workspace or not Path(workspace.path).is_dir():
+        return None
+    try:
+        if not (reason := why_keep(workspace)):
+            remove_workspace(workspace)
+    except DebateError as error:
+        return str(error).rstrip(".")
+    return reason
+
+
+def clean_now_and_then() -> None:
+    stamp = paths.worktrees_dir() / ".cleaned"
+    with contextlib.suppress(OSError):
+        if stamp.parent.is_dir() and (not stamp.exists() or time.time() - stamp.stat().st_mtime > DAY / 4):
+            stamp.touch()
+            list(clean())
+
+
+def delete_session(folder: Path) -> str | None:
+    """Returns a remark if its worktree had to stay."""
+    if folder.parent.resolve() != paths.sessions_dir().resolve():
+        raise DebateError(Code.USAGE, f"{folder} is outside {paths.sessions_dir()}. Delete it yourself.")
+    try:
+        descriptor = lock.acquire(folder)
+        if descriptor is None:
+            raise already_running(folder)
+        try:
+            session = Session(folder)
+            reason = _remove(session)
+            shutil.rmtree(folder.rename(folder.with_name(f".deleted-{folder.name}")))
+        finally:
+            os.close(descriptor)
+    except OSError as error:
+        raise storage_error(error, folder) from None
+    workspace = session.debate.workspace
+    return f"Kept the worktree {workspace.path}: {reason}." if workspace and reason else None

@@ -1,0 +1,74 @@
+"""Handing a decision to one agent, which may edit only the debate's worktree."""
+
+from __future__ import annotations
+
+from collections.abc import Callable
+from pathlib import Path
+
+from debate_tui.agents.registry import Agents
+from debate_tui.common.errors import Code, DebateError
+from debate_tui.debate.events import ImplementEnded, ImplementStarted
+from debate_tui.debate.prompts import implement_prompt
+from debate_tui.debate.state import Debate
+from debate_tui.debate.values import Seat
+from debate_tui.runner.turns import Speaker
+from debate_tui.runner.workspace import branch_name, commit_work, ensure_workspace
+from debate_tui.sessions.streams import implement_call_name
+from debate_tui.sessions.writer import SessionWriter
+
+_LEAST_TIMEOUT = 3600  # editing takes far longer than a turn
+
+
+def implementer(debate: Debate, agents: Agents, chosen: Seat | None = None) -> Seat:
+    """The chosen seat, else the drafter's, else the first whose edits can be confined."""
+    seats = [chosen] if chosen else [debate.seats[role] for role in (*debate.format.drafters, *debate.seats)]
+    for seat in seats:
+        if agents[seat.agent].can_implement:
+            return Seat(seat.agent, agents.model_of(seat))
+    raise DebateError(
+        Code.SEAT_NOT_READY,
+        f"The agent '{seats[0].agent}' cannot be confined to a worktree, so it may not implement. "
+        "Use claude, codex or gemini, or set can_implement = true on a command agent that you trust.",
+    )
+
+
+def consent_question(debate: Debate) -> str:
+    assert debate.implementation
+    standing = "" if debate.outcome == "agreed" else f"The outcome is {debate.outcome}, not agreed. "
+    return f"{standing}Let {debate.implementation.seat.label} edit a worktree on the branch {branch_name(debate)}?"
+
+
+def is_ready_to_implement(debate: Debate) -> bool:
+    return debate.outcome == "agreed" or not debate.format.voters
+
+
+def implement_if_wanted(writer: SessionWriter, agents: Agents, warn: Callable[[str], None]) -> None:
+    debate = writer.debate
+    if not debate.options.implement:
+        return
+    if is_ready_to_implement(debate):
+        writer.record(ImplementStarted(implementer(debate, agents)))
+    else:
+        warn(f"Nothing was implemented, since nothing was agreed. `debate-tui implement {debate.id}` does it anyway.")
+
+
+async def implement(writer: SessionWriter, speaker: Speaker) -> None:
+    debate = writer.debate
+    assert debate.implementation
+    seat, workspace = debate.implementation.seat, ensure_workspace(writer)
+    stream, error = await speaker.call(
+        implement_call_name(debate.implementation.attempt),
+        seat,
+        implement_prompt(debate),
+        role="implementer",
+        round=len(debate.rounds),
+        kind="implement",
+        folder=Path(workspace.folder),
+        timeout=_LEAST_TIMEOUT,
+        web=False,
+    )
+    if error:
+        error.remedy = f"Its edits so far are in {workspace.path}; run `debate-tui implement {debate.id}` to go on."
+    else:
+        commit_work(workspace, debate.title)
+    writer.record(ImplementEnded(error.problem(f"The implementer, {seat.label},") if error else None, stream.usage))

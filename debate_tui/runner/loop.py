@@ -1,0 +1,187 @@
+"""The runner: does what the rules call for until the debate finishes, pauses, blocks or is stopped."""
+
+from __future__ import annotations
+
+import asyncio
+import contextlib
+import signal
+import time
+from collections.abc import Callable
+
+from debate_tui.agents.registry import Agents
+from debate_tui.common.errors import Code, DebateError, storage_error
+from debate_tui.common.text import clock, money
+from debate_tui.debate import fold
+from debate_tui.debate.events import Event, Finished, RoleLeft, RoundStarted, RunEnded
+from debate_tui.debate.schedule import next_move, why_needed
+from debate_tui.debate.values import Problem, TurnKey
+from debate_tui.records.output_folder import update_output_folder
+from debate_tui.runner.housekeeping import clean_now_and_then
+from debate_tui.runner.implement import implement, implement_if_wanted
+from debate_tui.runner.turns import Speaker, require_folder
+from debate_tui.runner.workspace import ensure_workspace
+from debate_tui.sessions.inbox import Stop
+from debate_tui.sessions.writer import SessionWriter
+
+STOP_SIGNALS = (signal.SIGINT, signal.SIGTERM, signal.SIGHUP)
+_INBOX_SECONDS = 0.1
+_OUTPUT_SECONDS = 1.0
+
+
+class Runner:
+    """Takes over a session whose `RunStarted` is recorded, and always ends with a `RunEnded`."""
+
+    def __init__(self, writer: SessionWriter, agents: Agents, warn: Callable[[str], None]) -> None:
+        self._writer = writer
+        self._debate = writer.debate
+        self._agents = agents
+        self._warn = warn
+        self._warned: set[str] = set()
+        self._pausing = False
+        self._output_is_stale = True
+        self._stop = asyncio.Event()
+        self.speaker = Speaker(writer, agents)
+        self.stopped_by: int | None = None  # a signal's number
+        writer.listeners.append(self._note_change)
+
+    def run(self) -> None:
+        try:
+            ended = asyncio.run(self._run_until_stopped())
+        except DebateError as error:
+            ended = RunEnded("blocked", Problem(error.code.slug, str(error)))
+        except OSError as error:
+            failed = storage_error(error, error.filename or self._writer.session.folder)
+            ended = RunEnded("blocked", Problem(failed.code.slug, str(failed)))
+        try:
+            self._writer.record(ended)
+        except OSError:
+            fold.apply(self._debate, ended)  # it cannot be stored, but it can still be reported
+        self._update_output()
+
+    async def _run_until_stopped(self) -> RunEnded:
+        for number in STOP_SIGNALS:
+            if number != signal.SIGHUP or signal.getsignal(number) != signal.SIG_IGN:  # respect nohup
+                asyncio.get_running_loop().add_signal_handler(number, self._stop_by, number)
+        signal.pthread_sigmask(signal.SIG_UNBLOCK, STOP_SIGNALS)
+        work = asyncio.create_task(self._work())
+        tasks = [work, asyncio.create_task(self._listen()), asyncio.create_task(self._stop.wait())]
+        done, _ = await asyncio.wait(tasks, return_when=asyncio.FIRST_COMPLETED)
+        for task in tasks:
+            task.cancel()
+        await asyncio.wait(tasks)
+        signal.pthread_sigmask(signal.SIG_BLOCK, STOP_SIGNALS)  # saving is all that is left
+        for task in done:
+            task.result()
+        if work.cancelled():
+            return RunEnded("interrupted")
+        self.stopped_by = None
+        return work.result()
+
+    def _stop_by(self, number: int) -> None:
+        self.stopped_by = self.stopped_by or number
+        self._stop.set()
+
+    async def _listen(self) -> None:
+        written_at = 0.0
+        while True:
+            self._read_inbox()
+            if self._output_is_stale and time.monotonic() - written_at > _OUTPUT_SECONDS:
+                self._update_output()
+                written_at = time.monotonic()
+            await asyncio.sleep(_INBOX_SECONDS)
+
+    def _read_inbox(self) -> None:
+        for order in self._writer.read_inbox():
+            if isinstance(order, Stop):
+                self._stop_by(signal.SIGINT)
+            else:
+                self._pausing = order.wanted
+
+    def _note_change(self, event: Event) -> None:
+        self._output_is_stale = True
+
+    def _update_output(self) -> None:
+        """Trouble with these copies never holds up the debate."""
+        self._output_is_stale = False
+        try:
+            warnings = [
+                f"{path} was edited, so it is not updated." for path in update_output_folder(self._writer.session)
+            ]
+        except OSError as error:
+            warnings = [str(storage_error(error))]
+        for warning in set(warnings) - self._warned:
+            self._warned.add(warning)
+            self._warn(warning)
+
+    async def _work(self) -> RunEnded:
+        debate = self._debate
+        require_folder(debate.folder)
+        if debate.options.worktree and not debate.finished:
+            ensure_workspace(self._writer)
+        has_spoken = False
+        while not debate.finished:
+            self._read_inbox()
+            move = next_move(debate)
+            starts_round = isinstance(move, RoundStarted)
+            if isinstance(move, list) or starts_round:
+                if self._pausing or (starts_round and has_spoken and debate.options.pause_after_round):
+                    return RunEnded("paused")
+                self._check_limits()
+            if isinstance(move, list):
+                await self._speak(move)
+                has_spoken = True
+                if problem := self._deal_with_failures():
+                    return RunEnded("blocked", problem)
+                continue
+            self._writer.record(move)
+            if isinstance(move, Finished):
+                implement_if_wanted(self._writer, self._agents, self._warn)
+        if debate.implementation and not debate.implementation.ended:
+            await implement(self._writer, self.speaker)
+        with contextlib.suppress(DebateError):
+            clean_now_and_then()
+        return RunEnded("finished")
+
+    def _check_limits(self) -> None:
+        debate, options = self._debate, self._debate.options
+        cost = debate.usage.cost_usd
+        if options.budget is not None and cost is not None and cost >= options.budget:
+            spent = f"The debate has spent {money(cost)} of its budget of {money(options.budget)}."
+            raise DebateError(Code.BUDGET_REACHED, f"{spent} Resume with a higher --budget.")
+        if options.total_timeout and debate.seconds >= options.total_timeout:
+            used = (
+                f"The debate has run for {clock(debate.seconds)}, and its time limit is {clock(options.total_timeout)}."
+            )
+            raise DebateError(Code.TIME_REACHED, f"{used} Resume with a higher --total-timeout.")
+
+    async def _speak(self, keys: list[TurnKey]) -> None:
+        def may_go_on() -> bool:
+            return not self._pausing
+
+        if self._debate.options.sequential:
+            for key in keys:
+                if may_go_on():
+                    await self.speaker.speak(key, may_go_on)
+                    self._read_inbox()
+            return
+        # Whatever befalls one turn, the others are paid for and get to finish.
+        turns = (self.speaker.speak(key, may_go_on) for key in keys)
+        for result in await asyncio.gather(*turns, return_exceptions=True):
+            if isinstance(result, BaseException):
+                raise result
+
+    def _deal_with_failures(self) -> Problem | None:
+        problems = {turn.key.role: turn.problem for turn in self._debate.failed_turns if turn.problem}
+        if not problems:
+            return None
+        first, *others = problems.values()
+        message = first.message
+        if others:
+            message += f" Also failed: {', '.join(map(self._debate.role_name, list(problems)[1:]))}."
+        if self._debate.options.on_failure == "continue" and not self._pausing:
+            if reason := why_needed(self._debate, [*problems]):
+                return Problem(first.code, f"{message} The debate cannot continue, since {reason}.")
+            for role in problems:
+                self._writer.record(RoleLeft(role))
+            return None
+        return Problem(first.code, message)

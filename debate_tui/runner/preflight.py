@@ -1,0 +1,105 @@
+"""A run that has passed its quick checks. Nothing is written or paid for until it begins."""
+
+from __future__ import annotations
+
+import os
+from collections.abc import Sequence
+from pathlib import Path
+
+from debate_tui.agents.failures import AgentError
+from debate_tui.agents.local.agent import Local
+from debate_tui.agents.local.catalog import LocalModel, find_model
+from debate_tui.agents.registry import Agents
+from debate_tui.common.errors import Code, DebateError, storage_error
+from debate_tui.debate.events import Event, RunStarted
+from debate_tui.debate.fold import replay
+from debate_tui.debate.values import Seat
+from debate_tui.runner.implement import implementer
+from debate_tui.runner.turns import require_folder
+from debate_tui.runner.workspace import check_repository
+from debate_tui.sessions import lock
+from debate_tui.sessions.session import Session
+from debate_tui.sessions.writer import SessionWriter, already_running, create_session, open_writer
+
+
+def can_write_to(folder: Path) -> bool:
+    nearest = next(each for each in (folder, *folder.parents) if os.path.lexists(each))
+    return nearest.is_dir() and os.access(nearest, os.W_OK | os.X_OK)
+
+
+class Run:
+    def __init__(self, events: Sequence[Event], agents: Agents, session: Session | None = None) -> None:
+        """The events that make a new session, or that are to be added to `session`."""
+        self.events = events
+        self.agents = agents
+        self.session = session
+        self.debate = replay([*(session.events if session else ()), *events])  # as it will be
+        self.warnings: list[str] = []
+        self.payers: dict[str, str] = {}  # by agent
+        self.downloads: list[LocalModel] = []
+
+    @property
+    def seats(self) -> dict[str, Seat]:
+        """Those that will be called, by the name of their role."""
+        debate = self.debate
+        if debate.implementation and not debate.implementation.ended:
+            return {"Implementer": debate.implementation.seat}
+        present = [] if debate.finished else [role for role in debate.seats if role not in debate.absent]
+        return {debate.role_name(role): debate.seats[role] for role in present}
+
+    def check(self) -> Run:
+        debate, options = self.debate, self.debate.options
+        if self.session and self.session.debate.active and lock.is_held(self.session.folder):
+            raise already_running(self.session.folder)
+        if not self.seats:
+            return self
+        require_folder(debate.folder)
+        if options.output_dir and not can_write_to(Path(options.output_dir)):
+            raise DebateError(Code.USAGE, f"The output folder {options.output_dir} cannot be written. Name another.")
+        if options.implement and not debate.finished:
+            implementer(debate, self.agents)
+        if (options.worktree or options.implement or debate.finished) and not debate.workspace:
+            self.warnings += check_repository(debate.folder)
+        self.agents.check_all(self.seats.values())
+        for name, seat in self.seats.items():
+            self._check_seat(name, seat)
+        self._warn_of_gaps()
+        return self
+
+    def _check_seat(self, name: str, seat: Seat) -> None:
+        agent, readiness = self.agents[seat.agent], self.agents.check(seat)
+        try:
+            if readiness.error:
+                raise readiness.error
+            agent.require_safe(Path(self.debate.folder), allow_project_hooks=self.debate.options.allow_project_hooks)
+        except AgentError as error:
+            raise DebateError(
+                Code.SEAT_NOT_READY, error.problem(f"The {name}'s agent, {seat.label},").message
+            ) from None
+        self.payers[seat.agent] = readiness.payer or ""
+        if isinstance(agent, Local):
+            model = find_model(self.agents.model_of(seat))
+            if model.offer not in self.warnings:
+                self.warnings.append(model.offer)
+                self.downloads += [] if model.path.is_file() else [model]
+
+    def _warn_of_gaps(self) -> None:
+        agents = {name: self.agents[name] for name in self.payers}
+        if unpriced := [name for name, agent in agents.items() if not agent.reports_cost and not agent.is_free]:
+            budget = ", and the budget cannot count it" if self.debate.options.budget is not None else ""
+            self.warnings.append(f"No cost is reported by {', '.join(unpriced)}, so totals are partial{budget}.")
+        if self.debate.options.web and (offline := [name for name, agent in agents.items() if not agent.searches_web]):
+            self.warnings.append(f"--web has no effect on {', '.join(offline)}.")
+
+    def begin(self) -> SessionWriter:
+        """Store it, and return the session locked and marked as running."""
+        if self.session is None:
+            return create_session([*self.events, RunStarted()])
+        writer = open_writer(self.session.folder)
+        try:
+            for event in (*self.events, RunStarted()):
+                writer.record(event)
+        except OSError as error:
+            writer.__exit__()
+            raise storage_error(error, self.session.folder) from None
+        return writer

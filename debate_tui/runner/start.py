@@ -1,0 +1,102 @@
+"""Preparing a new debate."""
+
+from __future__ import annotations
+
+import os
+from collections.abc import Sequence
+
+from msgspec.structs import replace
+
+from debate_tui.agents.demo.agent import lay_out_project
+from debate_tui.agents.demo.player import script
+from debate_tui.agents.local.agent import Local
+from debate_tui.agents.local.catalog import find_model
+from debate_tui.agents.registry import Agents
+from debate_tui.common import paths
+from debate_tui.common.errors import Code, DebateError, storage_error
+from debate_tui.common.files import KB, size_name
+from debate_tui.common.text import clean
+from debate_tui.config.formats import load_format
+from debate_tui.config.seats import resolve_seats, seat_warnings
+from debate_tui.config.settings import Settings
+from debate_tui.debate.events import JOURNAL_VERSION, Created
+from debate_tui.debate.schedule import assign_letters
+from debate_tui.debate.values import Attachment, Options, Seat
+from debate_tui.runner.git import Git
+from debate_tui.runner.preflight import Run
+
+QUESTION_LIMIT = 500 * KB
+
+
+def check_question(question: str, attachments: Sequence[Attachment] = ()) -> str:
+    question = clean(question).strip()
+    if not question:
+        raise DebateError(Code.USAGE, "The question is empty. Type one, or give it with -f FILE or on stdin.")
+    if sum(len(text.encode()) for text in (question, *(each.text for each in attachments))) > QUESTION_LIMIT:
+        what = (
+            f"The question and {', '.join(each.name for each in attachments)} are" if attachments else "The question is"
+        )
+        raise DebateError(
+            Code.FILE_TOO_LARGE,
+            f"{what} over the limit of {size_name(QUESTION_LIMIT)}. Shorten them; roles can read the project's files.",
+        )
+    return question
+
+
+def pin_model_file(seat: Seat, agents: Agents) -> Seat:
+    """A relative path would mean another file when the debate is resumed from another folder."""
+    if seat.model and isinstance(agents[seat.agent], Local) and paths.absolute(seat.model).is_file():
+        return replace(seat, model=str(paths.absolute(seat.model)))
+    return seat
+
+
+def _default_agent(agents: Agents) -> str:
+    """The built-in model is a default only once the user has chosen to download it."""
+    name = agents.first_ready()
+    if name == "local" and (agents.check(Seat(name)).error or not find_model(None).path.is_file()):
+        raise DebateError(
+            Code.SEAT_NOT_READY,
+            "No agent is ready: claude, codex and gemini are each missing or logged out (see `debate-tui doctor`). "
+            f"Set one up, or pass --agent local: {find_model(None).offer}",
+        )
+    return name
+
+
+def new_debate(question: str, settings: Settings, agents: Agents, attachments: Sequence[Attachment] = ()) -> Run:
+    question = check_question(question, attachments)
+    format_ = load_format(settings["format"])
+    seats = resolve_seats(settings, format_, lambda: _default_agent(agents))
+    header = Created(
+        version=JOURNAL_VERSION,
+        id="",
+        question=question,
+        format=format_,
+        options=settings.options(format_),
+        seats={role: pin_model_file(seat, agents) for role, seat in seats.items()},
+        folder=str(settings.folder),
+        letters=assign_letters(format_, os.urandom(8).hex()),
+        attachments=tuple(attachments),
+        commit=Git(settings.folder).head(),
+    )
+    run = Run([header], agents)
+    run.warnings += seat_warnings(settings, format_, seats)
+    return run
+
+
+def demo_debate(agents: Agents) -> Run:
+    format_ = load_format(str(paths.PACKAGE / "formats" / "panel.toml"))
+    try:
+        folder = lay_out_project()
+    except OSError as error:
+        raise storage_error(error) from None
+    header = Created(
+        version=JOURNAL_VERSION,
+        id="",
+        question=script()["question"],
+        format=format_,
+        options=Options(max_rounds=format_.max_rounds),
+        seats=dict.fromkeys(format_.role_ids, Seat("demo")),
+        folder=str(folder),
+        letters=dict(zip(format_.debaters, "ABC", strict=True)),  # the script names them
+    )
+    return Run([header], agents)

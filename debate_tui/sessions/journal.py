@@ -1,0 +1,91 @@
+"""`events.jsonl`: append-only, one event a line, and readable around any damage."""
+
+from __future__ import annotations
+
+import contextlib
+import os
+from pathlib import Path
+
+import msgspec
+
+from debate_tui.common.files import append_whole
+from debate_tui.debate.events import Event
+
+JOURNAL = "events.jsonl"
+
+_decode = msgspec.json.Decoder(Event).decode
+
+
+def encode(event: Event) -> bytes:
+    return msgspec.json.encode(event) + b"\n"
+
+
+def decode(line: bytes) -> Event | None:
+    try:
+        event: Event = _decode(line)
+    except (ValueError, RecursionError):
+        return None
+    return event
+
+
+class JournalReader:
+    """Reads what has been added since it last looked."""
+
+    def __init__(self, folder: Path) -> None:
+        self.path = folder / JOURNAL
+        self.offset = 0  # anything past this is a line that is not yet whole
+        self.bad_lines: list[int] = []
+        self._line_number = 0
+
+    def read(self) -> list[Event]:
+        if self.path.stat().st_size <= self.offset:
+            return []
+        events = []
+        with self.path.open("rb") as journal:
+            journal.seek(self.offset)
+            for line in journal:
+                event = decode(line)
+                if event is None and not line.endswith(b"\n"):
+                    break  # torn, or being written
+                self.offset += len(line)
+                self._line_number += not line.isspace()
+                if event:
+                    events.append(event)
+                elif not line.isspace():
+                    self.bad_lines.append(self._line_number)
+        return events
+
+
+class JournalWriter:
+    """For the holder of the session's lock."""
+
+    def __init__(self, folder: Path, whole_up_to: int) -> None:
+        self._descriptor = os.open(folder / JOURNAL, os.O_RDWR | os.O_APPEND)
+        try:
+            self._mend_ending(folder, whole_up_to)
+        except OSError:
+            self.close()
+            raise
+
+    def _mend_ending(self, folder: Path, whole_up_to: int) -> None:
+        torn_size = os.fstat(self._descriptor).st_size - whole_up_to
+        if torn_size > 0:
+            with (folder / "events.torn").open("ab") as kept:
+                kept.write(os.pread(self._descriptor, torn_size, whole_up_to) + b"\n")
+            os.ftruncate(self._descriptor, whole_up_to)
+        if whole_up_to and os.pread(self._descriptor, 1, whole_up_to - 1) != b"\n":
+            append_whole(self._descriptor, b"\n")
+
+    def append(self, event: Event, *, durable: bool) -> None:
+        size = os.fstat(self._descriptor).st_size
+        try:
+            append_whole(self._descriptor, encode(event))
+        except OSError:
+            with contextlib.suppress(OSError):
+                os.ftruncate(self._descriptor, size)  # or the next event would join the broken one
+            raise
+        if durable:
+            os.fsync(self._descriptor)
+
+    def close(self) -> None:
+        os.close(self._descriptor)

@@ -1,0 +1,125 @@
+"""Writing to a session, which only the holder of its lock does."""
+
+from __future__ import annotations
+
+import os
+import shutil
+import tempfile
+import time
+from collections.abc import Callable, Sequence
+from pathlib import Path
+from typing import Self
+
+from msgspec.structs import replace
+
+from debate_tui.common import paths
+from debate_tui.common.errors import Code, DebateError, storage_error
+from debate_tui.common.files import write_atomically
+from debate_tui.debate.events import Created, Event, RoundStarted, RunEnded, Steering, StepFinished, TurnStarted
+from debate_tui.sessions import inbox, lock
+from debate_tui.sessions.journal import JOURNAL, JournalWriter, encode
+from debate_tui.sessions.session import Session
+from debate_tui.sessions.summary import save_summary
+
+_REPEATABLE = (RoundStarted, TurnStarted, StepFinished)  # losing one to a power cut costs nothing
+
+
+class SessionWriter:
+    def __init__(self, folder: Path, lock_descriptor: int) -> None:
+        self.lock_descriptor = lock_descriptor
+        self.listeners: list[Callable[[Event], None]] = []
+        try:
+            self.session = Session(folder)
+            self.session.require_whole()
+            self._journal = JournalWriter(folder, self.session.journal.offset)
+        except BaseException:
+            os.close(lock_descriptor)
+            raise
+        self.debate = self.session.debate
+
+    def __enter__(self) -> Self:
+        return self
+
+    def __exit__(self, *exc_info: object) -> None:
+        self._journal.close()
+        os.close(self.lock_descriptor)
+
+    def record(self, event: Event) -> None:
+        event = replace(event, at=event.at or time.time())
+        self._journal.append(event, durable=not isinstance(event, _REPEATABLE))
+        self.session.refresh()
+        save_summary(self.session)
+        for listener in self.listeners:
+            listener(event)
+
+    def read_inbox(self) -> list[inbox.Stop | inbox.Pause]:
+        """Record the user's steering, and return what only a runner can act on."""
+        orders = []
+        for message in inbox.collect(self.session.folder):
+            if not isinstance(message, Steering):
+                orders.append(message)
+            elif message not in self.session.events:  # a writer may have died between recording and deleting it
+                self.record(message)
+        return orders
+
+
+def already_running(folder: Path) -> DebateError:
+    name = folder.name
+    return DebateError(
+        Code.SESSION_RUNNING,
+        f"Debate {name} is already running. Watch it with `debate-tui open {name}`, or `debate-tui stop {name}`.",
+    )
+
+
+def open_writer(folder: Path, patience: float = 0.5) -> SessionWriter:
+    """Take the lock, close the books of a runner that died, and deal with what waits in the inbox."""
+    try:
+        descriptor = lock.acquire(folder, patience)
+        if descriptor is None:
+            raise already_running(folder)
+        writer = SessionWriter(folder, descriptor)
+        try:
+            if writer.debate.active:
+                writer.record(RunEnded("interrupted", at=writer.debate.updated_at))
+            writer.read_inbox()
+        except BaseException:
+            writer.__exit__()
+            raise
+    except OSError as error:
+        raise storage_error(error, folder) from None
+    return writer
+
+
+def _new_id(now: float) -> str:
+    """In UTC and ending in a fraction of the second, so that ids sort by age."""
+    return f"{time.strftime('%Y%m%d-%H%M%S', time.gmtime(now))}-{int(now % 1 * 0x10000):04x}"
+
+
+def create_session(events: Sequence[Event]) -> SessionWriter:
+    """The folder appears whole and locked, or not at all."""
+    header, *rest = events
+    assert isinstance(header, Created)
+    staging = None
+    try:
+        paths.sessions_dir().mkdir(mode=0o700, parents=True, exist_ok=True)
+        staging = Path(tempfile.mkdtemp(prefix=".new-", dir=paths.sessions_dir()))
+        descriptor = lock.acquire(staging)
+        assert descriptor is not None
+        while True:
+            now = time.time()
+            folder = staging.with_name(_new_id(now))
+            stamped = [replace(event, at=event.at or now) for event in (replace(header, id=folder.name), *rest)]
+            write_atomically(staging / JOURNAL, b"".join(map(encode, stamped)), durable=True)
+            try:
+                staging.rename(folder)
+                break
+            except OSError:
+                if not folder.exists():
+                    raise
+        writer = SessionWriter(folder, descriptor)
+    except OSError as error:
+        if staging:
+            shutil.rmtree(staging, ignore_errors=True)
+        raise storage_error(error, paths.sessions_dir()) from None
+    save_summary(writer.session)
+    return writer
