@@ -41,6 +41,7 @@ class Agents:
 
     def __init__(self, settings: Settings) -> None:
         self.settings = settings
+        self.found_none_ready = False
         self._checked: dict[tuple[str, str | None], Readiness] = {}
 
     def __getitem__(self, name: str) -> Agent:
@@ -67,4 +68,6 @@ class Agents:
             list(pool.map(self.check, {seat.agent: seat for seat in seats}.values()))
 
     def first_ready(self) -> str:
-        return next((name for name in PREFERRED if not self.check(Seat(name)).error), "local")
+        ready = next((name for name in PREFERRED if not self.check(Seat(name)).error), None)
+        self.found_none_ready = ready is None
+        return ready or "local"

@@ -48,7 +48,9 @@ def _complete_id(ctx: click.Context, parameter: click.Parameter, typed: str) -> 
     return [CompletionItem("latest"), *items] if "latest".startswith(typed) else items
 
 
-def session_argument(name: str = "reference", *, default: str | None = "latest", required: bool = False) -> Callable[[Function], Function]:
+def session_argument(
+    name: str = "reference", *, default: str | None = "latest", required: bool = False
+) -> Callable[[Function], Function]:
     given: dict[str, Any] = {} if required else {"default": default}
     metavar = "ID" if required else "[ID]"
     return click.argument(name, metavar=metavar, required=required, shell_complete=_complete_id, **given)

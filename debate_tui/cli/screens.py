@@ -32,8 +32,11 @@ def show_screen(name: str, *references: str, settings: Settings | None = None, r
 
     from debate_tui.ui.app import run_app
 
-    if parting_words := run_app(settings, name, folders, run):
+    status, parting_words = run_app(settings, name, folders, run)
+    if parting_words:
         console.say(parting_words)
+    if status:
+        raise click.exceptions.Exit(status)
 
 
 @click.command("open")

@@ -183,6 +183,11 @@ class Debate:
         return drafts[-1].draft if drafts else None
 
     @property
+    def asks(self) -> list[tuple[Turn, str]]:
+        """The questions that roles have put to the user."""
+        return [(turn, turn.verdict.ask) for turn in self.turns_in() if turn.verdict and turn.verdict.ask]
+
+    @property
     def failed_turns(self) -> list[Turn]:
         """The failures that hold up the current step."""
         if not self.rounds:

@@ -99,6 +99,16 @@ def last_word(session: Session) -> Column:
     return Column(session, max(1, len(session.debate.rounds)))
 
 
+def every_column(session: Session) -> list[Column]:
+    columns = []
+    for started in session.debate.rounds:
+        turns = session.debate.turns_in(started.number)
+        columns += [Column(session, started.number, role) for role in dict.fromkeys(turn.key.role for turn in turns)]
+        columns += [Column(session, started.number, turn.key.role, draft_only=True) for turn in turns if turn.draft]
+        columns.append(Column(session, started.number))
+    return columns
+
+
 def _window(numbers: list[int], last: int, size: int) -> list[int]:
     """Up to `size` neighbours that end at `last` where they can."""
     end = max(size, sum(number <= last for number in numbers))

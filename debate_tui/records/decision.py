@@ -140,9 +140,8 @@ def objection_entry(debate: Debate, objection: Objection) -> str:
 
 def questions(debate: Debate) -> str:
     return "\n".join(
-        f"- {inline(debate.lettered_name(turn.key.role))}, round {turn.key.round}: {inline(turn.verdict.ask)}"
-        for turn in debate.turns_in()
-        if turn.verdict and turn.verdict.ask
+        f"- {inline(debate.lettered_name(turn.key.role))}, round {turn.key.round}: {inline(ask)}"
+        for turn, ask in debate.asks
     )
 
 

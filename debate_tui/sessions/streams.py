@@ -41,6 +41,7 @@ class Stream:
         self.heard_at: float | None = None
         self._parts: list[str] = []
         self._offset = 0
+        self.events_read = 0
 
     @property
     def text(self) -> str:
@@ -48,6 +49,7 @@ class Stream:
         return self._parts[0]
 
     def add(self, event: AgentEvent) -> None:
+        self.events_read += 1
         match event:
             case Text():
                 self._parts.append(event.text)

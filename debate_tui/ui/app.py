@@ -1,0 +1,170 @@
+"""The app: wiring between settings, screens and the terminal."""
+
+from __future__ import annotations
+
+import asyncio
+import contextlib
+import os
+import signal
+import sys
+from collections.abc import Awaitable, Callable, Sequence
+from importlib import import_module
+from pathlib import Path
+from typing import TYPE_CHECKING, Any
+
+from textual.app import App
+from textual.binding import Binding
+from textual.screen import Screen
+from textual.worker import Worker
+
+from debate_tui.common.errors import DebateError, storage_error
+from debate_tui.common.text import clean, count
+from debate_tui.config.settings import Settings
+from debate_tui.ui import desktop
+from debate_tui.ui.actions import ACTIONS, keymap_problems
+from debate_tui.ui.themes import DEFAULT_THEME, Colours, load_themes
+
+if TYPE_CHECKING:
+    from debate_tui.runner.preflight import Run
+    from debate_tui.ui.lookout import Lookout
+
+
+class DebateApp(App[None], inherit_bindings=False):
+    CSS_PATH = "styles.tcss"
+    ENABLE_COMMAND_PALETTE = False  # each screen opens one with its own actions
+    BINDINGS = [
+        Binding("ctrl+q", "quit", priority=True),
+        Binding("ctrl+c", "quit"),
+        Binding("ctrl+z", "suspend_process"),
+    ]
+
+    def __init__(
+        self, settings: Settings, first: str = "home", folders: Sequence[Path] = (), run: Run | None = None
+    ) -> None:
+        super().__init__()
+        self.settings = settings
+        self._first, self._folders, self._run = first, folders, run
+        self._flow: Worker[None] | None = None
+        self.lookout: Lookout | None = None
+        self.themes, self._theme_problems = load_themes(no_colour=self.no_color)
+        for theme in self.themes.values():
+            self.register_theme(theme.textual)
+        self.wear(settings["theme"])
+        self.animation_level = "none"
+
+    @property
+    def colours(self) -> Colours:
+        return self.themes[self.theme].colours
+
+    def wear(self, theme: str) -> None:
+        self.theme = theme if theme in self.themes else DEFAULT_THEME
+
+    def take_in(self, settings: Settings) -> None:
+        self.settings = settings
+        self.wear(settings["theme"])
+        known = {action.id for action in ACTIONS}
+        self.set_keymap({action: keys.replace(" ", "") for action, keys in settings.keymap.items() if action in known})
+
+    def on_mount(self) -> None:
+        settings = self.settings
+        self.take_in(settings)
+        if not self.is_headless:  # left alone, Textual would die without restoring the terminal
+            for number in (signal.SIGINT, signal.SIGTERM, signal.SIGHUP):
+                asyncio.get_running_loop().add_signal_handler(number, self.exit, None, 128 + number)
+        if run := self._run:
+            self.start(lambda: run)
+        else:
+            self.go_to(self._first, *self._folders)
+        unknown_theme = [] if settings["theme"] in self.themes else [f"There is no theme '{settings['theme']}'."]
+        for warning in (*settings.warnings, *self._theme_problems, *unknown_theme, *keymap_problems(settings.keymap)):
+            self.notify(clean(warning), severity="warning", timeout=10, markup=False)
+
+    def go_to(self, name: str, *folders: Path) -> None:
+        """Screens are imported when they are first wanted, which keeps the launch quick."""
+        screen_class = getattr(import_module(f"debate_tui.ui.screens.{name}"), f"{name.title()}Screen")
+        self.push_screen(screen_class(*folders))
+
+    def go_back(self) -> None:
+        self.pop_screen()
+        if len(self.screen_stack) == 1:
+            self.go_to("home")
+
+    def tell(self, message: str, timeout: float = 3) -> None:
+        self.notify(clean(message), timeout=timeout, markup=False)
+
+    def complain(self, error: DebateError | OSError) -> None:
+        message = str(storage_error(error) if isinstance(error, OSError) else error)
+        self.notify(clean(message), severity="error", timeout=4 + len(message) / 25, markup=False)
+
+    async def run_action(self, *args: Any, **kwargs: Any) -> bool:
+        """An action that cannot be done says why."""
+        try:
+            return await super().run_action(*args, **kwargs)
+        except (DebateError, OSError) as error:
+            self.complain(error)
+            return True
+
+    def flow(self, steps: Awaitable[object]) -> None:
+        """Run something that may open dialogs. One at a time, so that a key pressed twice cannot pay twice."""
+
+        async def guarded() -> None:
+            try:
+                await steps
+            except (DebateError, OSError) as error:
+                self.complain(error)
+
+        if self._flow and not self._flow.is_finished:
+            getattr(steps, "close", lambda: None)()
+        else:
+            self._flow = self.run_worker(guarded())
+
+    def start(self, prepare: Callable[[], Run]) -> None:
+        """Launch a run and show it."""
+        from debate_tui.ui import flows
+
+        async def launch() -> None:
+            try:
+                if folder := await flows.launch(self, prepare):
+                    self.go_to("debate", folder)
+            finally:
+                if len(self.screen_stack) == 1:
+                    self.go_to("home")
+
+        self.flow(launch())
+
+    def watch_over(self, folder: Path) -> None:
+        from debate_tui.ui.lookout import Lookout
+
+        self.lookout = self.lookout or Lookout(self)
+        self.lookout.add(folder)
+
+    def copy_from(self, screen: Screen[Any]) -> None:
+        from debate_tui.ui.widgets.pane import Pane
+
+        pane = screen.focused if isinstance(screen.focused, Pane) else screen.query(Pane).first()
+        text = screen.get_selected_text() or pane.source or pane.markdown.text
+        desktop.copy(self, text)
+        screen.clear_selection()
+        self.tell(f"Copied {count(len(text), 'character')}.")
+
+    async def action_quit(self) -> None:
+        if self.lookout:
+            self.run_worker(self.lookout.ask_and_quit(), group="quit", exclusive=False)
+        else:
+            self.exit()
+
+
+def run_app(settings: Settings, first: str, folders: Sequence[Path], run: Run | None) -> tuple[int, str]:
+    """Returns the exit status, and what to say in parting."""
+    app = DebateApp(settings, first, folders, run)
+    _write(desktop.SAVE_TITLE)
+    try:
+        app.run()
+    finally:
+        _write(desktop.RESTORE_TITLE)
+    return app.return_code or 0, app.lookout.parting_words() if app.lookout else ""
+
+
+def _write(sequence: str) -> None:
+    with contextlib.suppress(OSError):  # the terminal may have been closed
+        os.write(sys.stdout.fileno(), sequence.encode())

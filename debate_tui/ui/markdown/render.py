@@ -1,0 +1,68 @@
+"""One piece of Markdown as lines."""
+
+from __future__ import annotations
+
+import textwrap
+from collections.abc import Sequence
+
+from markdown_it.token import Token
+
+from debate_tui.ui.markdown.blocks import Look
+from debate_tui.ui.markdown.code import render_code
+from debate_tui.ui.markdown.inline import PARSER, inline_spans
+from debate_tui.ui.markdown.pieces import Piece
+from debate_tui.ui.markdown.spans import BOLD, PLAIN, Line, Span, width_of, wrap
+from debate_tui.ui.markdown.table import render_table
+
+_DEEPEST = 16  # markdown-it silently drops what is nested much deeper
+_MOST_INDENT = 6
+
+
+def render_piece(piece: Piece, width: int, look: Look) -> list[Line]:
+    text = piece.text.expandtabs(4)
+    if piece.kind == "code":
+        return render_code(text, piece.context, width, look, opens=piece.opens)
+    if piece.kind == "table":
+        return render_table(piece.context.expandtabs(1), text, width, look)
+    if piece.kind == "prose":
+        indent = min(_MOST_INDENT, len(text) - len(text.lstrip(" ")))
+        tokens = PARSER.parse(textwrap.dedent(text))
+        deepest = max((token.level for token in tokens), default=0)
+        if deepest <= _DEEPEST and indent + 2 * deepest < width:
+            return _prose(tokens, indent, width, look)
+    return wrap([Span(text)], width)
+
+
+def _prose(tokens: Sequence[Token], indent: int, width: int, look: Look) -> list[Line]:
+    lines: list[Line] = []
+    colours, style = look.colours, PLAIN
+    margin: list[Span] = [Span(" " * indent)] if indent else []
+
+    def add(body: list[Line]) -> None:
+        for line in body:
+            lines.append((*margin, *line))
+            # A list's marker shows once; a quote's bar goes on.
+            margin[:] = [span if span.text == "▎ " else Span(" " * len(span.text)) for span in margin]
+
+    for token in tokens:
+        room = width - width_of(margin)
+        match token.type:
+            case "heading_open":
+                style = BOLD + look.accent if token.tag in ("h1", "h2") else BOLD
+            case "heading_close":
+                style = PLAIN
+            case "blockquote_open":
+                margin.append(Span("▎ ", colours.muted))
+            case "list_item_open":
+                margin.append(Span(f"{token.info}{token.markup} " if token.info else "• ", look.accent))
+            case "blockquote_close" | "list_item_close":
+                if any(span.text.strip(" ▎") for span in margin):
+                    add([()])  # an empty item
+                margin.pop()
+            case "inline":
+                add(wrap(inline_spans(token.children or [], style, look), room))
+            case "fence":
+                add(render_code(token.content.removesuffix("\n"), token.info.strip(), room, look, opens=True))
+            case "hr":
+                add([(Span("─" * room, colours.border),)])
+    return lines

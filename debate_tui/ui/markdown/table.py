@@ -1,0 +1,61 @@
+"""Tables: a grid with wrapped cells where there is room, and a record per row where there is not."""
+
+from __future__ import annotations
+
+import re
+from itertools import zip_longest
+
+from debate_tui.ui.markdown.blocks import Look
+from debate_tui.ui.markdown.inline import parse_inline
+from debate_tui.ui.markdown.spans import BOLD, PLAIN, Line, Span, padded, width_of, wrap
+
+_NARROWEST = 14
+_GUTTER = " │ "
+
+Cell = list[Span]
+
+
+def _cells(row: str) -> list[str]:
+    inner = re.sub(r"(?<!\\)\|$", "", row.strip().removeprefix("|"))
+    return [cell.strip().replace("\\|", "|") for cell in re.split(r"(?<!\\)\|", inner)]
+
+
+def _column_widths(natural: list[int], room: int) -> list[int] | None:
+    """Narrow columns keep their width, and the rest share what is left."""
+    widths = [0] * len(natural)
+    for placed, column in enumerate(sorted(range(len(natural)), key=natural.__getitem__)):
+        widths[column] = min(natural[column], (room - sum(widths)) // (len(natural) - placed))
+        if widths[column] < min(natural[column], _NARROWEST):
+            return None
+    return widths
+
+
+def render_table(header_row: str, body: str, width: int, look: Look) -> list[Line]:
+    header = [parse_inline(cell, BOLD, look) for cell in _cells(header_row)]
+    rows = [[parse_inline(cell, PLAIN, look) for cell in _cells(row)] for row in body.split("\n") if row]
+    natural = [max(2, *map(width_of, column)) for column in zip_longest(header, *rows, fillvalue=Cell())]
+    widths = _column_widths(natural, width - len(_GUTTER) * (len(natural) - 1))
+    if widths is None:
+        return _records(header, rows, width, look)
+    border = look.colours.border
+    rule = (Span("─┼─".join("─" * each for each in widths), border),)
+    lines: list[Line] = []
+    for number, row in enumerate([header, *rows]):
+        if number == 1 or (number and widths != natural):
+            lines.append(rule)
+        columns = [wrap(cell, each) for cell, each in zip(row + [[]] * len(widths), widths, strict=False)]
+        for parts in zip_longest(*columns, fillvalue=()):
+            cells = [(Span(_GUTTER, border), *padded(part, each)) for part, each in zip(parts, widths, strict=True)]
+            lines.append(tuple(span for cell in cells for span in cell)[1:])
+    return lines
+
+
+def _records(header: list[Cell], rows: list[list[Cell]], width: int, look: Look) -> list[Line]:
+    lines: list[Line] = []
+    muted = look.colours.muted
+    for row in rows or [[]]:
+        lines.append((Span("─" * width, look.colours.border),))
+        for name, cell in zip_longest(header, row, fillvalue=Cell()):
+            label = [*(Span(span.text, muted) for span in name), Span(": ", muted)] if name else []
+            lines += wrap([*label, *cell], width)
+    return lines

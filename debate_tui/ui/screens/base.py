@@ -1,0 +1,125 @@
+"""What all screens share: the footer, help, the palette, copying, and the ways out."""
+
+from __future__ import annotations
+
+from collections.abc import Callable
+from functools import partial
+from typing import TYPE_CHECKING, ClassVar
+
+from textual.command import CommandPalette, DiscoveryHit, Hit, Hits, Provider
+from textual.screen import Screen
+from textual.widgets import Input, TextArea
+
+from debate_tui.records.markup import table
+from debate_tui.ui.actions import Action, actions_of, key_label
+from debate_tui.ui.markdown.spans import BOLD, Line, Span, spread, width_of
+from debate_tui.ui.themes import Colours
+from debate_tui.ui.widgets.bar import Bar
+from debate_tui.ui.widgets.painted import Painted
+
+if TYPE_CHECKING:
+    from debate_tui.ui.app import DebateApp
+
+
+class ActionProvider(Provider):
+    def _entries(self) -> list[tuple[str, Callable[[], object], str]]:
+        screen = self.screen
+        assert isinstance(screen, BaseScreen)
+        return [
+            (action.help, partial(screen.run_action, action.id), ", ".join(screen.keys_of(action)))
+            for action in actions_of(screen.SCOPE)
+            if action.id != "palette"
+        ]
+
+    async def discover(self) -> Hits:
+        for name, run, keys in self._entries():
+            yield DiscoveryHit(name, run, help=keys)
+
+    async def search(self, query: str) -> Hits:
+        matcher = self.matcher(query)
+        for name, run, keys in self._entries():
+            if score := matcher.match(name):
+                yield Hit(score, matcher.highlight(name), run, help=keys)
+
+
+class BaseScreen(Screen[None]):
+    SCOPE: ClassVar[str]
+    ABOUT: ClassVar[str]  # opens its help
+    VERTICAL_BREAKPOINTS = [(0, "short"), (40, "tall")]
+    app: DebateApp
+
+    @property
+    def colours(self) -> Colours:
+        return self.app.colours
+
+    def footer(self) -> Bar:
+        return Bar(self._footer_row, id="footer")
+
+    def offers(self, action: str) -> bool:
+        """Whether the footer shows it now. It stays in help and the palette, and explains itself if used."""
+        return True
+
+    def keys_of(self, action: Action) -> list[str]:
+        return [key_label(key) for key in action.keys_in(self.app.settings.keymap)]
+
+    def _hint(self, action: Action) -> list[Span]:
+        keys, target = self.keys_of(action), ("action", action.id)
+        if isinstance(self.focused, Input | TextArea):  # a plain key would be typed
+            keys = [key for key in keys if len(key) > 1] or keys
+        if action.id == "previous_round":
+            keys = [
+                f"{keys[0]} {self.keys_of(next(each for each in actions_of(self.SCOPE) if each.id == 'next_round'))[0]}"
+            ]
+        return [
+            Span(keys[0], self.colours.primary + BOLD, target),
+            Span(f" {action.label}", self.colours.muted, target),
+        ]
+
+    def _footer_row(self, width: int) -> Line:
+        *others, last = [action for action in actions_of(self.SCOPE) if action.label and self.offers(action.id)]
+        right, left = self._hint(last), list[Span]()
+        for action in others:
+            hint = [*self._hint(action), Span("   " if width > 100 else "  ")]
+            if width_of([*left, *hint, *right]) > width:
+                break
+            left += hint
+        return spread(left, right, width, Span(" "))
+
+    def repaint_bars(self) -> None:
+        for bar in self.query_children(Bar):
+            bar.repaint()
+
+    def on_descendant_focus(self) -> None:
+        self.repaint_bars()
+
+    def on_painted_pressed(self, message: Painted.Pressed) -> None:
+        """Textual calls each subclass's handler as well as this one."""
+        if message.kind == "action":
+            self.call_later(self.run_action, message.value)
+
+    def action_help(self) -> None:
+        from debate_tui.ui.screens.dialogs import Reader
+
+        rows = [[", ".join(f"`{key}`" for key in self.keys_of(each)), each.help] for each in actions_of(self.SCOPE)]
+        rows += [["`tab`", "Go to the next pane or field"]]
+        rows += [[", ".join(f"`{key}`" for key in self.keys_of(each)), each.help] for each in actions_of("scroll")]
+        keys = table(["Key", "Does"], rows)
+        self.app.push_screen(Reader("Help", f"{self.ABOUT}\n\n{keys}\n\nChange any key under `[keys]` in config.toml."))
+
+    def action_palette(self) -> None:
+        self.app.push_screen(CommandPalette([ActionProvider], placeholder="Find an action…"))
+
+    def action_copy(self) -> None:
+        self.app.copy_from(self)
+
+    def action_sessions(self) -> None:
+        self.app.go_to("sessions")
+
+    def action_settings(self) -> None:
+        self.app.go_to("settings")
+
+    def action_back(self) -> None:
+        self.app.go_back()
+
+    async def action_quit(self) -> None:
+        await self.app.action_quit()

@@ -1,0 +1,70 @@
+"""The implementer's work as it streams, and then the diff and the branch."""
+
+from __future__ import annotations
+
+from textual.app import ComposeResult
+from textual.containers import Container
+
+from debate_tui.common.errors import DebateError
+from debate_tui.common.text import one_line
+from debate_tui.debate.events import Event
+from debate_tui.records.markup import fenced
+from debate_tui.runner.workspace import work_diff
+from debate_tui.sessions.streams import implement_call_name
+from debate_tui.ui.actions import bindings_of
+from debate_tui.ui.markdown.blocks import Paragraph, paragraph
+from debate_tui.ui.markdown.spans import Span
+from debate_tui.ui.screens.session_screen import SessionScreen
+from debate_tui.ui.widgets.banner import Banner
+from debate_tui.ui.widgets.bar import Bar, pill
+from debate_tui.ui.widgets.pane import Frame, Pane
+
+
+class ImplementScreen(SessionScreen):
+    SCOPE = "implement"
+    ABOUT = "One agent edits a worktree of the project and commits to its branch. Your checkout is not touched."
+    BINDINGS = bindings_of(SCOPE)
+
+    def compose(self) -> ComposeResult:
+        yield Bar(self.title_row, id="title")
+        yield Banner()
+        yield Container(Pane(id="work"), Pane("Diff", id="diff"), classes="rows")
+        yield self.footer()
+
+    def show(self, events: list[Event]) -> None:
+        work, workspace, colours = self.debate.implementation, self.debate.workspace, self.colours
+        if not work:
+            return
+        if problem := self.debate.problem or work.problem:
+            state = [pill("✗ Not finished", colours.error, colours), Span(f" {one_line(problem.message, 600)}")]
+        else:
+            state = [
+                pill(
+                    "✓ Implemented" if work.ended else "● Implementing",
+                    colours.tone("done" if work.ended else "running"),
+                    colours,
+                )
+            ]
+        where = [Span(" Branch ", colours.muted), Span(workspace.branch)] if workspace else []
+        self.show_banner([*state, *where])
+        pane, diff = self.query_one("#work", Pane), self.query_one("#diff", Pane)
+        pane.frame = Frame("Implementer", one_line(work.seat.label))
+        pane.viewport.following = True
+        self.follow_streams()
+        diff.display = bool(workspace and work.ended and not problem)
+        if workspace and diff.display:
+            try:
+                diff.source = work_diff(workspace)
+            except DebateError as error:
+                diff.source = str(error)
+            diff.show_markdown(fenced(diff.source, "diff") if diff.source else "The agent changed nothing.")
+
+    def follow_streams(self) -> None:
+        if work := self.debate.implementation:
+            stream = self.session.stream(implement_call_name(work.attempt))
+            doing = [
+                paragraph(Span(f"▸ {one_line(each.detail)}", self.colours.muted))
+                for each in stream.activity
+                if each.detail
+            ]
+            self.query_one("#work", Pane).show_markdown(stream.text, [Paragraph(), *doing] if doing else [])

@@ -1,0 +1,235 @@
+"""The browser: every session, searched as you type, with a preview."""
+
+from __future__ import annotations
+
+import asyncio
+import time
+from pathlib import Path
+
+from textual.app import ComposeResult
+from textual.containers import Container
+from textual.widgets import Input
+from textual.worker import get_current_worker
+
+from debate_tui.common import paths
+from debate_tui.common.errors import Code, DebateError
+from debate_tui.common.text import count, dotted, one_line
+from debate_tui.config.settings import project_root
+from debate_tui.records import phrases
+from debate_tui.records.markup import inline, paragraphs, quote
+from debate_tui.runner import amend, control
+from debate_tui.runner.housekeeping import delete_session
+from debate_tui.sessions.listing import mentions, session_ids
+from debate_tui.sessions.session import Session
+from debate_tui.sessions.summary import load_summary
+from debate_tui.ui import flows
+from debate_tui.ui.actions import bindings_of
+from debate_tui.ui.markdown.spans import BOLD, Line, Span
+from debate_tui.ui.screens.base import BaseScreen
+from debate_tui.ui.screens.dialogs import Ask, Picker
+from debate_tui.ui.widgets.bar import Bar, pill, title_row
+from debate_tui.ui.widgets.pane import Frame, Pane
+from debate_tui.ui.widgets.role_pane import mark_for
+from debate_tui.ui.widgets.session_table import SessionTable
+
+_SIDE_BY_SIDE_FROM = 150
+_NONE_YET = "No debates yet. Press esc and ask a question."
+
+
+class SessionsScreen(BaseScreen):
+    SCOPE = "sessions"
+    ABOUT = "Every saved debate, newest first. The search looks for all its words in questions, notes and replies."
+    BINDINGS = bindings_of(SCOPE)
+    AUTO_FOCUS = "SessionTable"
+    HORIZONTAL_BREAKPOINTS = [(0, "narrow"), (_SIDE_BY_SIDE_FROM, "wide")]
+
+    def __init__(self) -> None:
+        super().__init__()
+        self.table = SessionTable(_NONE_YET)
+        self._preview = Pane("Preview")
+        self._search = Input(placeholder="/ Search questions and transcripts", compact=True)
+        self._previewed: Session | None = None
+        self._all_ids: list[str] = []
+        self._listed_at: int | None = None
+        self._project: Path | None = None
+        self._status: str | None = None
+        self._matches: dict[str, bool] = {}  # for the present search and filters
+        self._searching = False
+
+    def compose(self) -> ComposeResult:
+        yield Bar(self._title_row, id="title")
+        yield self._search
+        yield Container(self.table, self._preview, id="browser")
+        yield self.footer()
+
+    def _title_row(self, width: int) -> Line:
+        colours, shown, total = self.colours, len(self.table.ids), len(self._all_ids)
+        filters = [one_line(self._project.name) if self._project else None, self._status]
+        pills = [span for name in filters if name for span in (Span(" "), pill(name, colours.primary, colours))]
+        tally = count(total, "debate") if shown == total else f"{shown:,} of {total:,}"
+        facts = Span(dotted("searching…" if self._searching else None, tally), colours.muted)
+        return title_row([Span("Sessions", BOLD), *pills], [facts], width, colours)
+
+    def on_mount(self) -> None:
+        self._update()
+        self.set_interval(1, self._update)
+
+    def on_screen_resume(self) -> None:
+        self._update()
+
+    def _update(self) -> None:
+        if not self.is_current:
+            return
+        folder = paths.sessions_dir()
+        changed_at = folder.stat().st_mtime_ns if folder.is_dir() else None
+        if changed_at != self._listed_at:
+            self._listed_at, self._all_ids = changed_at, session_ids()
+        if not self._searching:
+            for id_ in self._all_ids[:20]:  # those that may be running, and so changing
+                self._matches.pop(id_, None)
+            self._filter(afresh=False)
+
+    def _filter(self, *, afresh: bool) -> None:
+        self.workers.cancel_group(self, "search")
+        words = self._search.value.strip()
+        if afresh:
+            self._matches = {}
+        if not (words or self._project or self._status):
+            self._show(self._all_ids, afresh=afresh, done=True)
+            return
+        self._searching = True
+        ids, matches = self._all_ids, self._matches
+        self.run_worker(lambda: self._scan(ids, words, matches, afresh=afresh), group="search", thread=True)
+
+    def _scan(self, ids: list[str], words: str, matches: dict[str, bool], *, afresh: bool) -> None:
+        """In a thread, showing what it has found so far."""
+        worker, found, shown_at = get_current_worker(), [], time.monotonic()
+        for id_ in ids:
+            if worker.is_cancelled:
+                return
+            if id_ not in matches:
+                matches[id_] = self._fits(paths.sessions_dir() / id_, words)
+            found += [id_] if matches[id_] else []
+            if afresh and time.monotonic() - shown_at > 0.15:
+                self.call_later(self._show_found, matches, [*found], afresh=afresh, done=False)
+                shown_at = time.monotonic()
+        self.call_later(self._show_found, matches, found, afresh=afresh, done=True)
+
+    def _fits(self, folder: Path, words: str) -> bool:
+        if self._project or self._status:
+            summary = load_summary(folder)
+            if self._project and not Path(summary.folder).is_relative_to(self._project):
+                return False
+            if self._status and self._status not in (summary.status, summary.standing):
+                return False
+        return not words or mentions(folder, words)
+
+    def _show_found(self, matches: dict[str, bool], ids: list[str], *, afresh: bool, done: bool) -> None:
+        if matches is self._matches:  # else a later search has replaced this one
+            self._show(ids, afresh=afresh, done=done)
+
+    def _show(self, ids: list[str], *, afresh: bool, done: bool) -> None:
+        self._searching = not done
+        self.table.when_empty = "No debate matches." if self._all_ids else _NONE_YET
+        self.table.show(ids, keep_selection=not afresh)
+        self.repaint_bars()
+
+    def on_input_changed(self) -> None:
+        self._filter(afresh=True)
+
+    def on_input_submitted(self) -> None:
+        self.table.focus()
+
+    def key_down(self) -> None:
+        if self._search.has_focus:
+            self.table.focus()
+
+    def on_session_table_moved(self) -> None:
+        folder, pane = self.table.selected, self._preview
+        pane.display = folder is not None
+        if folder and (not self._previewed or self._previewed.folder != folder):
+            self._previewed = Session(folder)
+            pane.viewport.go_to((0, 0))
+        elif not folder or not self._previewed or not self._previewed.refresh():
+            return
+        session = self._previewed
+        debate = session.debate
+        stances = {
+            turn.key.role: (dotted(debate.role_name(turn.key.role), phrases.vote_word(debate, turn)), turn.position)
+            for turn in debate.turns_in()
+            if turn.position
+        }
+        lines = [f"- **{inline(who)}:** {inline(position)}" for who, position in stances.values()]
+        pane.frame = Frame(debate.id, facts=(Span(f" {phrases.totals(debate)} ", self.colours.muted),))
+        mark_for(pane, debate, debate.drafts[-1:])
+        standing = session.problem.message if session.problem else phrases.why_it_stands(debate)
+        headline = f"**{'Damaged' if session.damage else phrases.headline(debate)}.** {inline(standing)}"
+        scripted = phrases.SCRIPTED if debate.is_scripted else None
+        question = quote(one_line(debate.created.question, 600))
+        pane.show_markdown(paragraphs(headline, question, scripted, "\n".join(lines), debate.decision))
+
+    def on_session_table_opened(self, message: SessionTable.Opened) -> None:
+        self.action_open()
+
+    @property
+    def _session(self) -> Session:
+        if not self.table.selected:
+            raise DebateError(Code.USAGE, "No debate is selected.")
+        return Session(self.table.selected)
+
+    def action_open(self) -> None:
+        self.app.go_to("debate", self._session.folder)
+
+    def action_compare(self) -> None:
+        self.app.go_to("compare", self._session.folder)
+
+    def action_export(self) -> None:
+        self.app.flow(flows.export(self.app, self._session))
+
+    def action_resume(self) -> None:
+        session = self._session
+        if session.debate.status in ("paused", "interrupted"):
+            self.app.start(lambda: amend.resume(session, amend.Amendment(), flows.current_agents()))
+        else:
+            self.action_open()  # which attaches, shows the ending, or asks how to unblock it
+
+    def action_search(self) -> None:
+        self._search.focus()
+
+    def action_back(self) -> None:
+        if self._search.has_focus or self._search.value:
+            self._search.clear()
+            self.table.focus()
+        else:
+            super().action_back()
+
+    def action_this_project(self) -> None:
+        self._project = None if self._project else project_root(self.app.settings.folder)
+        self._filter(afresh=True)
+
+    def action_status_filter(self) -> None:
+        def apply(status: str | None) -> None:
+            if status is not None:
+                self._status = status or None
+                self._filter(afresh=True)
+
+        choices = [("any", ""), ("finished", "finished"), *((word, word) for word in phrases.MARKS)]
+        self.app.push_screen(Picker("Show only", choices), apply)
+
+    def action_rename(self) -> None:
+        self.app.flow(self._rename(self._session))
+
+    async def _rename(self, session: Session) -> None:
+        if name := await self.app.push_screen_wait(Ask("Rename", "The question stays as it is.", session.debate.title)):
+            await asyncio.to_thread(control.steer, session, control.renaming(name))
+            self._update()
+
+    def action_delete(self) -> None:
+        self.app.flow(self._delete(self._session))
+
+    async def _delete(self, session: Session) -> None:
+        message = f"{session.debate.title}\n\nIts transcript is deleted for good."
+        if await flows.confirm(self.app, "Delete this debate?", message, "Delete"):
+            remark = await asyncio.to_thread(delete_session, session.folder)
+            self.app.tell(remark or "Deleted.")
+            self._update()

@@ -1,0 +1,86 @@
+"""The base of widgets that paint their own rows. They need no layout to change, and repaint only rows that differ."""
+
+from __future__ import annotations
+
+from typing import TYPE_CHECKING, Self
+
+from rich.segment import Segment
+from textual import events
+from textual.color import Color
+from textual.geometry import Region
+from textual.message import Message
+from textual.strip import Strip
+from textual.widget import Widget
+
+from debate_tui.ui.markdown.spans import Line, padded, target_at
+from debate_tui.ui.themes import Colours
+
+if TYPE_CHECKING:
+    from debate_tui.ui.app import DebateApp
+
+
+class Painted(Widget):
+    ALLOW_SELECT = False
+    app: DebateApp
+
+    class Pressed(Message):
+        """A span with a target was clicked."""
+
+        def __init__(self, kind: str, value: str) -> None:
+            super().__init__()
+            self.kind, self.value = kind, value
+
+    def __init__(self, *, id: str | None = None, classes: str | None = None) -> None:
+        super().__init__(id=id, classes=classes)
+        self.rows: list[Line] = []
+        self._strips: list[Strip] = []
+        self._painted_for: tuple[int, int, Colours] | None = None
+
+    @property
+    def colours(self) -> Colours:
+        return self.app.colours
+
+    def paint(self, width: int, height: int) -> list[Line]:
+        """Its rows, from the top. Short and missing ones are filled out."""
+        return []
+
+    def repaint(self) -> Self:
+        """Call after any change to what `paint` reads."""
+        if self._painted_for is None or not self.display:
+            self._painted_for = None  # it is painted when it is next shown
+            return self
+        before = self.rows
+        width, height, colours = self._painted_for
+        if colours is not self.colours:
+            return self.refresh()
+        self._build(width, height)
+        if changed := [y for y, row in enumerate(self.rows) if row != before[y]]:
+            is_most = len(changed) > 6
+            spans = [(changed[0], changed[-1] - changed[0] + 1)] if is_most else [(y, 1) for y in changed]
+            self.refresh(*(Region(0, y, width, rows) for y, rows in spans))
+        return self
+
+    def _build(self, width: int, height: int) -> None:
+        wanted = (width, height, self.colours)
+        known = dict(zip(self.rows, self._strips, strict=True)) if wanted == self._painted_for else {}
+        self._painted_for = wanted
+        self.rows = [*self.paint(width, height), *[()] * height][:height]
+        self._strips = [known.get(row) or self._strip(row, width) for row in self.rows]
+
+    def _strip(self, row: Line, width: int) -> Strip:
+        base = self.colours.base
+        strip = Strip([Segment(span.text, base + span.style) for span in padded(row, width)], width)
+        for line_filter in self.app.get_line_filters():  # NO_COLOR is one
+            strip = strip.apply_filter(line_filter, self.colours.ground or Color(0, 0, 0))
+        return strip
+
+    def render_lines(self, crop: Region) -> list[Strip]:
+        width, height = self.region.size if self._painted_for is None else self.outer_size
+        if (width, height, self.colours) != self._painted_for:
+            self._build(width, height)
+        strips = self._strips[crop.y : crop.bottom]
+        return strips if crop.width == width else [strip.crop(crop.x, crop.right) for strip in strips]
+
+    def on_click(self, event: events.Click) -> None:
+        if 0 <= event.y < len(self.rows) and (target := target_at(self.rows[event.y], event.x)):
+            self.post_message(self.Pressed(*target))

@@ -1,0 +1,219 @@
+"""A framed, scrolling pane of blocks. All text in the app is read in one of these."""
+
+from __future__ import annotations
+
+import re
+from collections.abc import Mapping, Sequence
+from dataclasses import dataclass
+from functools import lru_cache
+from itertools import takewhile
+
+from rich.style import Style
+from textual import events
+from textual.message import Message
+from textual.selection import Selection
+from textual.strip import Strip
+
+from debate_tui.common.text import clean
+from debate_tui.ui.actions import bindings_of
+from debate_tui.ui.markdown.blocks import Block, Look, rendered
+from debate_tui.ui.markdown.pieces import MarkdownText
+from debate_tui.ui.markdown.spans import BOLD, Line, Span, padded, restyled, spread, text_of
+from debate_tui.ui.widgets.painted import Painted
+from debate_tui.ui.widgets.viewport import Place, Viewport
+
+_SIDES = 4  # a border and a space on each side
+_WHEEL_LINES = 3
+_LINES_PER_BLOCK = 1 << 16  # a selection's row must stay the same while the pane scrolls, so it encodes a place
+_SELECTED = Style(reverse=True)
+
+
+@dataclass(frozen=True)
+class Frame:
+    """What stands around the text."""
+
+    title: str = ""
+    subtitle: str = ""
+    status: Line = ()
+    header: Block | None = None  # stays in view above the text
+    facts: Line = ()
+    pills: Line = ()
+
+
+class Pane(Painted, can_focus=True):
+    ALLOW_SELECT = True
+    BINDINGS = bindings_of("scroll")
+
+    class Scrolled(Message):
+        """The user moved it."""
+
+        def __init__(self, pane: Pane) -> None:
+            super().__init__()
+            self.pane = pane
+
+    def __init__(self, title: str = "", *, hue: int | None = None, id: str | None = None) -> None:
+        super().__init__(id=id)
+        self.frame = Frame(title)
+        self.hue = hue  # which role colour it wears
+        self.viewport = Viewport(lambda block: rendered(block, self._text_width, self.look))
+        self.markdown = MarkdownText()
+        self.highlighted = ""
+        self.source: str | None = None  # what the copy key takes, where that is not its Markdown
+        self._citations: Mapping[str, bool] = {}
+        self._names: Mapping[str, str] = {}
+        self._look: Look | None = None
+        self._text_width = 40
+        self._first_text_row = 1
+
+    @property
+    def accent(self) -> Style:
+        return self.colours.primary if self.hue is None else self.colours.roles[self.hue % len(self.colours.roles)]
+
+    @property
+    def look(self) -> Look:
+        if self._look is None or self._look.colours is not self.colours or self._look.accent is not self.accent:
+            self._look = Look(self.colours, self.accent, self._citations, self._names)
+        return self._look
+
+    def mark(self, citations: Mapping[str, bool], names: Mapping[str, str]) -> None:
+        if (citations, names) != (self._citations, self._names):
+            self._citations, self._names, self._look = citations, names, None
+
+    def show_markdown(self, text: str, trailer: Sequence[Block] = ()) -> None:
+        known = len(self.markdown.text) if text.startswith(self.markdown.text) else 0
+        self.markdown.update(text[:known] + clean(text[known:]))
+        self.show_blocks([*self.markdown.pieces, *trailer])
+
+    def show_blocks(self, blocks: Sequence[Block]) -> None:
+        self.viewport.blocks = blocks
+        self.repaint()
+
+    def paint(self, width: int, height: int) -> list[Line]:
+        frame, colours = self.frame, self.colours
+        edge = self.accent if self.has_focus else colours.border
+        self._text_width = max(2, width - _SIDES)
+        header: list[Line] = []
+        if frame.header:
+            header = rendered(frame.header, self._text_width, self.look)
+            if len(header) > (most := max(1, height // 3)):
+                header = [*header[: most - 1], (*header[most - 1], Span(" …", colours.muted))]
+            header = [*header, (Span("╌" * self._text_width, colours.border),)]
+        self._first_text_row = 1 + len(header)
+        room = max(0, height - 2 - len(header))
+        selection = self.text_selection if self.screen.selections else None
+        body = [self._decorated(place, line, selection) for place, line in self.viewport.show(room)]
+        thumb = self._thumb(room, len(header))
+        left, right, grip = (
+            Span("│ ", edge),
+            Span(" │", edge),
+            Span(" ┃", self.accent if self.has_focus else colours.muted),
+        )
+        lines = [*header, *body, *[()] * (room - len(body))]
+        rows = [_framed(left, line, self._text_width, grip if y in thumb else right) for y, line in enumerate(lines)]
+        title_style = BOLD + (colours.tinted(self.accent) if self.has_focus else self.accent)
+        title = [
+            Span(f" {frame.title} ", title_style),
+            Span(f" {frame.subtitle} " * bool(frame.subtitle), colours.muted),
+        ]
+        top = spread(title if frame.title else (), frame.status, width - 4, Span("─", edge))
+        bottom = spread(frame.facts, frame.pills, width - 4, Span("─", edge))
+        return [(Span("╭─", edge), *top, Span("─╮", edge)), *rows, (Span("╰─", edge), *bottom, Span("─╯", edge))]
+
+    def _thumb(self, room: int, offset: int) -> range:
+        viewport = self.viewport
+        at_start, at_end = viewport.first_shown == (0, 0), viewport.at_end
+        if at_start and at_end:
+            return range(0)
+        size = max(1, room // 8)
+        share = 1.0 if at_end else viewport.share(viewport.first_shown)
+        first = offset + round(share * (room - size))
+        return range(first, first + size)
+
+    def _decorated(self, place: Place, line: Line, selection: Selection | None) -> Line:
+        if self.highlighted:
+            for match in re.finditer(re.escape(self.highlighted), text_of(line), re.IGNORECASE):
+                line = restyled(line, *match.span(), self.colours.warning + _SELECTED)
+        if selection and (span := selection.get_span(_row_of(place))):
+            line = restyled(line, span[0], len(text_of(line)) if span[1] < 0 else span[1], _SELECTED)
+        return line
+
+    def render_line(self, y: int) -> Strip:
+        """Textual calls this only to learn what text lies under the mouse."""
+        shown = self.viewport.shown
+        if not shown:
+            return Strip.blank(0)
+        place, line = shown[min(max(0, y - self._first_text_row), len(shown) - 1)]
+        text = self._strip(line, self._text_width).apply_offsets(0, _row_of(place))
+        return Strip.join([*[Strip.blank(1).apply_offsets(0, _row_of(place))] * (_SIDES // 2), text])
+
+    def get_selection(self, selection: Selection) -> tuple[str, str] | None:
+        start = divmod(selection.start.y, _LINES_PER_BLOCK) if selection.start else (0, 0)
+        lines = self.viewport.forwards(start)
+        texts = []
+        for place, line in takewhile(lambda each: not selection.end or _row_of(each[0]) <= selection.end.y, lines):
+            first, last = selection.get_span(_row_of(place)) or (0, 0)
+            texts.append(text_of(line)[first : None if last < 0 else last].rstrip().replace("\u00a0", " "))
+        return "\n".join(texts), "\n"
+
+    def selection_updated(self, selection: Selection | None) -> None:
+        self.repaint()
+
+    def reveal(self, text: str, offset: int) -> None:
+        """Highlight a phrase, and scroll to its occurrence at that offset of the Markdown."""
+        self.highlighted = text
+        index = self.markdown.piece_at(offset)
+        lines = enumerate(rendered(self.viewport.blocks[index], self._text_width, self.look))
+        line = next((number for number, line in lines if text.casefold() in text_of(line).casefold()), 0)
+        self.viewport.go_to((index, max(0, line - 2)))
+        self.repaint()
+
+    def _move(self, lines: int) -> None:
+        self.viewport.scroll(lines)
+        self.repaint()
+        self.viewport.following = self.viewport.at_end and (lines > 0 or self.viewport.following)
+        self.post_message(self.Scrolled(self))
+
+    def action_down(self) -> None:
+        self._move(1)
+
+    def action_up(self) -> None:
+        self._move(-1)
+
+    def action_page_down(self) -> None:
+        self._move(max(1, len(self.viewport.shown) - 1))
+
+    def action_page_up(self) -> None:
+        self._move(-max(1, len(self.viewport.shown) - 1))
+
+    def action_top(self) -> None:
+        self.viewport.go_to((0, 0))
+        self.repaint().post_message(self.Scrolled(self))
+
+    def action_bottom(self) -> None:
+        self.viewport.following = True
+        self.repaint().post_message(self.Scrolled(self))
+
+    def on_mouse_scroll_down(self, event: events.MouseScrollDown) -> None:
+        self._move(_WHEEL_LINES)
+
+    def on_mouse_scroll_up(self, event: events.MouseScrollUp) -> None:
+        self._move(-_WHEEL_LINES)
+
+    def on_click(self, event: events.Click) -> None:
+        width, height = self.outer_size
+        if event.x == width - 1 and event.y >= self._first_text_row:  # the right border is the scroll bar
+            share = (event.y - self._first_text_row) / max(1, height - 2 - self._first_text_row)
+            self.viewport.go_to(self.viewport.place_at(share))
+            self.repaint().post_message(self.Scrolled(self))
+
+    def watch_has_focus(self, _has_focus: bool) -> None:
+        self.repaint()
+
+
+@lru_cache(maxsize=1024)
+def _framed(left: Span, line: Line, width: int, right: Span) -> Line:
+    return (left, *padded(line, width), right)
+
+
+def _row_of(place: Place) -> int:
+    return place[0] * _LINES_PER_BLOCK + place[1]

@@ -1,0 +1,132 @@
+"""The format, who sits where, and who pays."""
+
+from __future__ import annotations
+
+import asyncio
+from typing import TYPE_CHECKING
+
+from rich.text import Text
+from textual.app import ComposeResult
+from textual.containers import Horizontal, Vertical
+from textual.content import Content
+from textual.widgets import Button, Input, Label, Select, Static
+
+from debate_tui.agents.local.catalog import find_model
+from debate_tui.agents.registry import PREFERRED, Agents
+from debate_tui.common.errors import DebateError
+from debate_tui.common.text import one_line
+from debate_tui.config.formats import format_files, load_format
+from debate_tui.config.schema import Address
+from debate_tui.config.seats import resolve_seats
+from debate_tui.config.settings import Settings
+from debate_tui.debate.values import Seat
+from debate_tui.ui.screens.dialogs import literal
+
+if TYPE_CHECKING:
+    from debate_tui.ui.app import DebateApp
+
+
+class SeatRow(Horizontal):
+    def __init__(self, role: str, name: Text, seat: Seat, agents: Agents) -> None:
+        super().__init__(classes="row")
+        self.role, self._agents, self._agent_name = role, agents, seat.agent
+        names = dict.fromkeys([*agents.settings.agent_names, seat.agent])
+        self._label = Label(name, classes="name")
+        self._agent = Select([(each, each) for each in names], value=seat.agent, allow_blank=False, compact=True)
+        self._model = Input(seat.model or "", compact=True)
+        self._readiness = Label(classes="remark")
+
+    @property
+    def seat(self) -> Seat:
+        return Seat(str(self._agent.value), self._model.value.strip() or None)
+
+    def compose(self) -> ComposeResult:
+        yield from (self._label, self._agent, self._model, self._readiness)
+
+    def on_select_changed(self) -> None:
+        if self.seat.agent != self._agent_name:
+            self._agent_name, self._model.value = self.seat.agent, ""  # the model was the other agent's
+        self._model.placeholder = self._agents.model_of(Seat(self.seat.agent)) or "its default model"
+        self.run_worker(self._check(), exclusive=True)
+
+    async def _check(self) -> None:
+        readiness = await asyncio.to_thread(self._agents.check, self.seat)
+        said = f"✗ {readiness.error.failure.cause}" if readiness.error else f"✓ paid by {readiness.payer}"
+        self._readiness.update(literal(said))
+        self._readiness.set_class(readiness.error is not None, "mistake")
+
+
+class Seating(Vertical):
+    app: DebateApp
+
+    def __init__(self) -> None:
+        super().__init__()
+        self.border_title = "The table"
+        self._agents = Agents(self.app.settings)
+        self._seated = asyncio.Event()
+
+    def compose(self) -> ComposeResult:
+        with Horizontal(classes="row"):
+            yield Label("Format", classes="name")
+            yield Select(
+                self._formats(), value=self.app.settings["format"], allow_blank=False, compact=True, id="format"
+            )
+            yield Label(id="about", classes="remark")
+        yield Vertical(id="seats")
+        yield Static(id="offer")
+        yield Button("Start", variant="primary", compact=True)
+
+    def _formats(self) -> list[tuple[Content, str]]:
+        return [(literal(name), name) for name in dict.fromkeys([*format_files(), self.app.settings["format"]])]
+
+    def take_in_settings(self) -> None:
+        if self._agents.settings is not self.app.settings:
+            self._agents = Agents(self.app.settings)
+            self.refresh(recompose=True)
+
+    def on_select_changed(self, event: Select.Changed) -> None:
+        if event.select.id == "format":
+            self._seated.clear()
+            self.run_worker(self._seat(str(event.value)), exclusive=True)
+        else:
+            self._offer_local_model()
+
+    async def _seat(self, name: str) -> None:
+        about, box = self.query_one("#about", Label), self.query_one("#seats")
+        await box.remove_children()
+        try:
+            format_ = load_format(name)
+            about.update(literal(one_line(format_.description)))
+            seats = await asyncio.to_thread(resolve_seats, self.app.settings, format_, self._agents.first_ready)
+        except DebateError as error:
+            about.update("It cannot be used.")
+            self.app.complain(error)
+        else:
+            hues = dict(zip(format_.debaters, self.app.colours.roles, strict=False))
+            names = {role.id: Text(one_line(role.name), hues.get(role.id, "")) for role in format_.roles}
+            await box.mount_all(SeatRow(role, names[role], seat, self._agents) for role, seat in seats.items())
+        self._seated.set()
+
+    def _offer_local_model(self) -> None:
+        offer, label = "", "Start"
+        local = next((row.seat for row in self.query(SeatRow) if self._agents[row.seat.agent].is_small), None)
+        if local and (error := self._agents.check(local).error):
+            offer = error.problem("The built-in model").message
+        elif local:
+            model = find_model(self._agents.model_of(local))
+            offer, label = model.offer, "Start" if model.path.is_file() else "Download and start"
+        if local and not self.app.settings["agent"] and self._agents.found_none_ready:
+            offer = f"None of {', '.join(PREFERRED)} is installed and logged in. {offer}"
+        notice = self.query_one("#offer", Static)
+        notice.update(literal(offer))
+        notice.display = bool(offer)
+        self.query_one(Button).label = label
+
+    async def chosen_settings(self) -> Settings:
+        await self._seated.wait()
+        flags: dict[Address, object] = {("format",): self.query_one("#format", Select).value}
+        for row in self.query(SeatRow):
+            flags["roles", row.role, "agent"] = row.seat.agent
+            if model := self._agents.model_of(row.seat):
+                flags["roles", row.role, "model"] = model
+        return self.app.settings.with_flags(flags)

@@ -1,0 +1,53 @@
+"""The rounds of a debate on one row."""
+
+from __future__ import annotations
+
+from debate_tui.common.text import count, dotted, one_line
+from debate_tui.debate.outcome import votes_in
+from debate_tui.debate.schedule import fewest_rounds, round_plan
+from debate_tui.debate.state import Debate
+from debate_tui.records.phrases import MARKS
+from debate_tui.ui.markdown.spans import BOLD, Line, Span, spread, width_of
+from debate_tui.ui.themes import Colours
+
+
+def _round(debate: Debate, number: int, selected: int, colours: Colours, *, titled: bool) -> Span:
+    if number > len(debate.rounds):
+        mark, style = "○", colours.muted
+    elif debate.rounds[number - 1].complete:
+        mark, style = "✓", colours.success
+    else:
+        mark, style = MARKS.get(debate.status, "■"), colours.tone(debate.status)
+    title = f" {one_line(round_plan(debate, number).title, 28)}" if titled else ""
+    style = colours.tinted(style) + BOLD if number == selected else style
+    return Span(f" {mark} {number}{title} ", style, ("round", str(number)))
+
+
+def _score(debate: Debate, selected: int, colours: Colours) -> list[Span]:
+    """Progress is votes and open objections."""
+    votes = list(votes_in(debate, selected).values())
+    tally = f"{votes.count('accept')}/{len(votes)} accept" if any(votes) else None
+    blockers = len(debate.open_blockers)
+    opened = f"{len(debate.open_objections)} open" if debate.objections else None
+    text = dotted(tally, count(blockers, "blocker") if blockers else None, opened)
+    return [Span(f"  {text}", colours.error if blockers else colours.muted, ("action", "objections"))]
+
+
+def timeline_row(debate: Debate, selected: int, width: int, colours: Colours) -> Line:
+    score = _score(debate, selected, colours)
+    last = max(fewest_rounds(debate), len(debate.rounds))
+    spans: list[Span] = []
+    # As room runs out: shorter joins, then only the selected title, then only the nearest rounds.
+    choices = [(last, True, "─────"), (last, True, "─"), *((reach, False, "─") for reach in range(last, -1, -1))]
+    for reach, all_titled, join in choices:
+        numbers = range(max(1, selected - reach), min(last, selected + reach) + 1)
+        rounds = [_round(debate, each, selected, colours, titled=all_titled or each == selected) for each in numbers]
+        spans = [span for each in rounds for span in (Span(join, colours.border), each)][1:]
+        spans = [
+            Span("…" * (numbers.start > 1), colours.muted),
+            *spans,
+            Span("…" * (numbers.stop <= last), colours.muted),
+        ]
+        if width_of(spans) + width_of(score) <= width:
+            break
+    return spread(spans, score, width, Span(" "))
