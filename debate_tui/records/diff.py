@@ -3,7 +3,8 @@
 from __future__ import annotations
 
 import re
-from dataclasses import dataclass
+from collections import deque
+from dataclasses import dataclass, replace
 
 from rapidfuzz import fuzz
 from rapidfuzz.distance import Indel
@@ -18,6 +19,7 @@ _TOKEN = re.compile(r"\s+|[\u3000-\u9fff\uac00-\ud7af]|[^\W\u3000-\u9fff\uac00-\
 class Section:
     heading: str
     text: str
+    is_paired: bool = False  # whether the section to its left in the row is its counterpart
 
 
 Row = list[Section | None]  # one section from each text, where it has one
@@ -37,7 +39,8 @@ def sections(text: str) -> list[Section]:
     for whole in text.split("\n"):
         in_fence ^= whole.lstrip().startswith(("```", "~~~"))
         if not in_fence and re.match(r"#{1,6}\s", whole):
-            close()
+            if any(line and not line.startswith("#") for line in lines):  # a bare heading joins the section under it
+                close()
             heading = re.sub(r"^[\W\d]+", "", whole[:200]).casefold()
         for line in [whole[at : at + _LONGEST_SECTION] for at in range(0, len(whole), _LONGEST_SECTION)] or [""]:
             if size > (_LONGEST_SECTION if line else _LONGEST_SECTION // 2):
@@ -82,16 +85,31 @@ def align(texts: list[str]) -> list[Row]:
         pairs = _pair([section for _, section in candidates], own)
         for row in rows:
             row.append(None)
-        following: dict[int, list[Row]] = {}  # new sections, by the row that they come after
+        for new, old in pairs.items():
+            candidates[old][0][-1] = replace(own[new], is_paired=True)
+        unpaired: dict[int, list[Section]] = {}  # by the row that they come after
         anchor = 0
         for index, section in enumerate(own):
             if index in pairs:
-                row = candidates[pairs[index]][0]
-                row[-1], anchor = section, id(row)
+                anchor = id(candidates[pairs[index]][0])
             else:
-                following.setdefault(anchor, []).append([*[None] * column, section])
-        rows = [*following.get(0, []), *(each for row in rows for each in (row, *following.get(id(row), [])))]
+                unpaired.setdefault(anchor, []).append(section)
+        rows = _placed(rows, unpaired, column)
     return rows
+
+
+def _placed(rows: list[Row], unpaired: dict[int, list[Section]], column: int) -> list[Row]:
+    """New sections stand beside those that went, where there are any, so that neither column is left blank."""
+    placed: list[Row] = []
+    waiting = deque(unpaired.get(0, []))
+    for row in rows:
+        if row[-1]:
+            placed += [[*[None] * column, section] for section in waiting]
+            waiting = deque(unpaired.get(id(row), []))
+        elif waiting:
+            row[-1] = waiting.popleft()
+        placed.append(row)
+    return [*placed, *([*[None] * column, section] for section in waiting)]
 
 
 def is_changed(row: Row) -> bool:

@@ -79,10 +79,10 @@ class DebateApp(App[None], inherit_bindings=False):
         for warning in (*settings.warnings, *self._theme_problems, *unknown_theme, *keymap_problems(settings.keymap)):
             self.notify(clean(warning), severity="warning", timeout=10, markup=False)
 
-    def go_to(self, name: str, *folders: Path) -> None:
+    def go_to(self, name: str, *folders: Path, **where: object) -> None:
         """Screens are imported when they are first wanted, which keeps the launch quick."""
         screen_class = getattr(import_module(f"debate_tui.ui.screens.{name}"), f"{name.title()}Screen")
-        self.push_screen(screen_class(*folders))
+        self.push_screen(screen_class(*folders, **where))
 
     def go_back(self) -> None:
         self.pop_screen()

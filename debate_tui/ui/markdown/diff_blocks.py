@@ -26,7 +26,7 @@ class Difference:
         colours, text = look.colours, self.text.expandtabs(4)
         tone = colours.error if self.is_first else colours.success
         if not text:
-            note, spans = "no counterpart here" if self.other else "", []
+            note, spans = "", []
         elif not self.other:
             note, spans = "− removed" if self.is_first else "+ added", [Span(text, tone)]
         elif text.split() == self.other.split():
@@ -47,8 +47,13 @@ class Difference:
 
 
 def _cells(row: Row) -> tuple[Block, ...]:
-    texts = [section.text if section else "" for section in row]
-    return tuple(Difference(text, texts[column - 1 if column else 1], column == 0) for column, text in enumerate(texts))
+    cells = []
+    for column, section in enumerate(row):
+        before, after = row[max(0, column - 1)], row[max(1, column)]
+        other = before if column else after
+        counterpart = other.text if other and after and after.is_paired else ""
+        cells.append(Difference(section.text if section else "", counterpart, column == 0))
+    return tuple(cells)
 
 
 def diff_columns(texts: list[str]) -> tuple[list[list[Block]], list[int]]:

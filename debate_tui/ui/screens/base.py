@@ -21,27 +21,6 @@ if TYPE_CHECKING:
     from debate_tui.ui.app import DebateApp
 
 
-class ActionProvider(Provider):
-    def _entries(self) -> list[tuple[str, Callable[[], object], str]]:
-        screen = self.screen
-        assert isinstance(screen, BaseScreen)
-        return [
-            (action.help, partial(screen.run_action, action.id), ", ".join(screen.keys_of(action)))
-            for action in actions_of(screen.SCOPE)
-            if action.id != "palette"
-        ]
-
-    async def discover(self) -> Hits:
-        for name, run, keys in self._entries():
-            yield DiscoveryHit(name, run, help=keys)
-
-    async def search(self, query: str) -> Hits:
-        matcher = self.matcher(query)
-        for name, run, keys in self._entries():
-            if score := matcher.match(name):
-                yield Hit(score, matcher.highlight(name), run, help=keys)
-
-
 class BaseScreen(Screen[None]):
     SCOPE: ClassVar[str]
     ABOUT: ClassVar[str]  # opens its help
@@ -107,7 +86,15 @@ class BaseScreen(Screen[None]):
         self.app.push_screen(Reader("Help", f"{self.ABOUT}\n\n{keys}\n\nChange any key under `[keys]` in config.toml."))
 
     def action_palette(self) -> None:
-        self.app.push_screen(CommandPalette([ActionProvider], placeholder="Find an action…"))
+        from debate_tui.ui.screens.dialogs import Picker, narrowing
+
+        actions = [action for action in actions_of(self.SCOPE) if action.id != "palette"]
+        choices = [(f"{self.keys_of(action)[0]:<6} {action.help}", action.id) for action in actions]
+        self.app.push_screen(Picker("Actions", narrowing(choices)), self._run_chosen)
+
+    def _run_chosen(self, action: str | None) -> None:
+        if action:
+            self.call_later(self.run_action, action)
 
     def action_copy(self) -> None:
         self.app.copy_from(self)

@@ -42,13 +42,13 @@ class CompareScreen(BaseScreen):
     )
     BINDINGS = bindings_of(SCOPE)
 
-    def __init__(self, folder: Path, other: Path | None = None) -> None:
+    def __init__(self, folder: Path, other: Path | None = None, *, role: str | None = None, round_: int = 0) -> None:
         super().__init__()
         self.session = Session(folder)
         debate = self.session.debate
         self.panes = [Pane() for _ in range(3)]
-        self._role = next(iter(debate.format.debaters), "")
-        self._round = max(1, len(debate.rounds))
+        self._role = role or next(iter(debate.format.debaters), "")
+        self._round = round_ or max(1, len(debate.rounds))
         self._preset: Preset | None = None
         self._diffing, self._linked = False, True
         self._changes: list[int] = []
@@ -138,6 +138,8 @@ class CompareScreen(BaseScreen):
     def _facts(self, column: Column, before: Column | None) -> Paragraph:
         spans = []
         for label, text in comparison.movement(column, before):
+            if label == "Was" and before in self._visible and not self.has_class("tall"):
+                continue  # rows are scarce, and it stands in the column beside this one
             style = self.colours.muted if label == "Was" else PLAIN
             spans += [Span(f"{label}: ", self.colours.muted + BOLD), Span(one_line(text, 240), style), Span("\n")]
         return Paragraph(tuple(spans[:-1]))
@@ -275,6 +277,9 @@ class CompareScreen(BaseScreen):
             others = [(f"{each.id}  {one_line(each.title, 48)}", each.id) for each in summaries(_LISTED_SESSIONS)]
             if id_ := await self.app.push_screen_wait(Picker("Which debate?", narrowing(others))):
                 session = Session(paths.sessions_dir() / id_)
+
+    def offers(self, action: str) -> bool:
+        return action != "export" or self.has_class("tall")
 
     def action_export(self) -> None:
         self.app.flow(flows.export(self.app, self.columns[self._focused_index].session))

@@ -212,6 +212,10 @@ class DebateScreen(SessionScreen):
     def action_decision(self) -> None:
         self.app.go_to("decision", self.session.folder)
 
+    def action_compare(self) -> None:
+        role = self._front.role if self._front in self._debaters else None
+        self.app.go_to("compare", self.session.folder, role=role, round_=self.round)
+
     def action_prompt(self) -> None:
         turn = self._front.turns[-1] if self._front and self._front.turns else None
         prompt = self.session.prompt_of(turn) if turn else None
@@ -234,7 +238,8 @@ class DebateScreen(SessionScreen):
             for pane in self.panes:
                 text = TURN_SEPARATOR.join(map(self.session.text_of, self.debate.turns_in(started.number, pane.role)))
                 for match in pattern.finditer(text):
-                    around = one_line(text[max(0, match.start() - 20) : match.end() + 30], 48)
+                    before = text[max(0, match.start() - 18) : match.start()].partition(" ")[2]
+                    around = one_line(before + text[match.start() : match.end() + 40], 44)
                     where = dotted(f"Round {started.number}", self.debate.role_name(pane.role))
                     yield f"{where:<22} {around}", (started.number, pane, words, match.start())
 

@@ -96,7 +96,8 @@ class Pane(Painted, can_focus=True):
         if frame.header:
             header = rendered(frame.header, self._text_width, self.look)
             if len(header) > (most := max(1, height // 3)):
-                header = [*header[: most - 1], (*header[most - 1], Span(" …", colours.muted))]
+                more = Span(" …" * any(header[most:]), colours.muted)
+                header = [*header[: most - 1], (*header[most - 1], more)]
             header = [*header, (Span("╌" * self._text_width, colours.border),)]
         self._first_text_row = 1 + len(header)
         room = max(0, height - 2 - len(header))

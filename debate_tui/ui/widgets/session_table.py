@@ -18,7 +18,7 @@ from debate_tui.ui.markdown.spans import BOLD, Line, Span, padded
 from debate_tui.ui.widgets.painted import Painted
 
 # Heading, width, and the narrowest table that still shows the column. The question takes the rest.
-_COLUMNS = (("Project", 12, 76), ("Format", 6, 76), ("Status", 14, 0), ("Round", 5, 60), ("Cost", 7, 60), ("Age", 4, 0))
+_COLUMNS = (("Project", 12, 76), ("Format", 6, 96), ("Status", 14, 0), ("Round", 5, 60), ("Cost", 7, 60), ("Age", 4, 0))
 
 
 class SessionTable(Painted, can_focus=True):
