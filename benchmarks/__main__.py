@@ -104,7 +104,9 @@ def first_paints(*launches):
 
 def launch(bench):
     bare = (bench, [sys.executable, str(HERE / "bare_app.py")], b"Ready")
-    ratio("Launch to first paint, against a bare Textual app", *first_paints((bench, APP, b"need to decide"), bare), "s")
+    ratio(
+        "Launch to first paint, against a bare Textual app", *first_paints((bench, APP, b"need to decide"), bare), "s"
+    )
 
 
 def browser(bench):
@@ -122,7 +124,9 @@ def browser(bench):
 
 
 def wall_time(bench):
-    reply = "A reply that is long enough to count as one.\n```verdict\n" + json.dumps({"position": "p", "vote": "accept"})
+    reply = "A reply that is long enough to count as one.\n```verdict\n" + json.dumps(
+        {"position": "p", "vote": "accept"}
+    )
     turn = ["/bin/sh", "-c", f'{shutil.which("sleep")} 3; echo "$0"', reply + "\n```"]
     bench.seat(*turn)
     began = time.monotonic()
@@ -138,7 +142,9 @@ def long_debate(bench):
     launches = [(bench, [*APP, "open", session], b"Position in round") for session in (long, short)]
     ratio("Open 30 rounds of 30 KB turns, against 3", *first_paints(*launches), "s")
     largest = max(len(path.read_text()) for path in (bench.sessions / long / "turns").glob("*.prompt.md"))
-    figure("Largest prompt in those 30 rounds: 150,000 of history, and the draft", largest / 1000, "thousand characters")
+    figure(
+        "Largest prompt in those 30 rounds: 150,000 of history, and the draft", largest / 1000, "thousand characters"
+    )
 
 
 def idle(bench):

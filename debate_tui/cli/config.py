@@ -7,9 +7,9 @@ import json
 import click
 
 from debate_tui.cli import console
-from debate_tui.cli.options import folder_option, json_option, working_folder
+from debate_tui.cli.options import folder_option, json_option
 from debate_tui.common import paths
-from debate_tui.config.settings import load_settings
+from debate_tui.config.settings import load_settings, working_folder
 
 
 @click.command("config")

@@ -7,11 +7,10 @@ import os
 import sys
 from pathlib import Path
 
-import click
-
-from debate_tui.common.errors import DebateError
+from debate_tui.common.errors import Code, DebateError
 from debate_tui.common.text import clean
 
+_COLOURS = {"red": 31, "green": 32, "yellow": 33, "cyan": 36}
 _VERBOSE = "DEBATE_VERBOSE"
 
 
@@ -49,9 +48,11 @@ def discard_stdout() -> None:
 
 def say(text: str, colour: str | None = None, *, newline: bool = True) -> None:
     """A closed terminal or pipe must not end a debate."""
-    styled = click.style(clean(text), fg=colour) if colour and not os.environ.get("NO_COLOR") else clean(text)
+    text = clean(text)
+    if colour and sys.stderr.isatty() and not os.environ.get("NO_COLOR"):
+        text = f"\x1b[{_COLOURS[colour]}m{text}\x1b[0m"
     try:
-        click.echo(styled, err=True, nl=newline)
+        print(text, end="\n" * newline, file=sys.stderr, flush=True)
     except OSError:
         os.dup2(os.open(os.devnull, os.O_WRONLY), sys.stderr.fileno())
 
@@ -75,6 +76,8 @@ def report(error: DebateError) -> int:
 
 
 def confirm(question: str, flag: str) -> bool:
+    import click
+
     if not sys.stdin.isatty():
-        raise click.UsageError(f"{question} There is no terminal to ask on, so pass {flag} to confirm.")
+        raise DebateError(Code.USAGE, f"{question} There is no terminal to ask on, so pass {flag} to confirm.")
     return click.confirm(clean(question), err=True)

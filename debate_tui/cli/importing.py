@@ -7,10 +7,10 @@ from pathlib import Path
 import click
 
 from debate_tui.cli import console
-from debate_tui.cli.options import folder_option, json_option, working_folder
+from debate_tui.cli.options import folder_option, json_option
 from debate_tui.cli.show import print_session
 from debate_tui.common.text import count, dotted
-from debate_tui.config.settings import load_settings
+from debate_tui.config.settings import load_settings, working_folder
 from debate_tui.records import phrases
 from debate_tui.records.importer import import_debate
 

@@ -6,6 +6,7 @@ import signal
 
 from debate_tui.agents.local.catalog import LocalModel
 from debate_tui.cli import console
+from debate_tui.cli.on_screen import show_screen
 from debate_tui.cli.options import Display
 from debate_tui.cli.progress import Progress
 from debate_tui.cli.result import exit_status, print_result
@@ -32,10 +33,7 @@ def launch(run: Run, display: Display, settings: Settings) -> int:
 
         return describe(run, as_json=display.as_json)
     if on_screen:
-        from debate_tui.cli.screens import show_screen
-
-        show_screen("debate", settings=settings, run=run)
-        return 0
+        return show_screen("debate", settings=settings, run=run)
     if run.session and not run.seats and not run.events:  # it is finished, and nothing more is asked of it
         update_output_folder(run.session)
         print_result(run.session, display)

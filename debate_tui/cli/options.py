@@ -4,14 +4,12 @@ from __future__ import annotations
 
 from collections.abc import Callable
 from dataclasses import dataclass
-from pathlib import Path
 from typing import Any, TypeVar
 
 import click
 from click.shell_completion import CompletionItem
 
 from debate_tui.common import paths
-from debate_tui.common.errors import Code, DebateError
 from debate_tui.config.schema import SETTINGS, Address
 
 Function = TypeVar("Function", bound=Callable[..., Any])
@@ -123,13 +121,3 @@ def setting_flags(given: dict[str, Any]) -> dict[Address, Any]:
 
     flags: dict[Address, Any] = {(key,): given[key] for key in _SETTING_FLAGS if given.get(key) is not None}
     return flags | seat_flags(given["seats"])
-
-
-def working_folder(given: str | None) -> Path:
-    try:
-        folder = paths.absolute(given or ".")
-    except OSError:
-        raise DebateError(Code.FOLDER_MISSING, "The current folder no longer exists. Change to another.") from None
-    if not folder.is_dir():
-        raise DebateError(Code.FOLDER_MISSING, f"The working folder {folder} is not a folder. Check the path.")
-    return folder

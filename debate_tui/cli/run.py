@@ -10,10 +10,10 @@ import click
 
 from debate_tui.agents.registry import Agents
 from debate_tui.cli.launch import launch
-from debate_tui.cli.options import Display, debate_options, setting_flags, working_folder
+from debate_tui.cli.options import Display, debate_options, setting_flags
 from debate_tui.common.files import decode_text, read_limited, read_text
 from debate_tui.common.text import clean, one_line
-from debate_tui.config.settings import load_settings
+from debate_tui.config.settings import load_settings, working_folder
 from debate_tui.debate.values import Attachment
 from debate_tui.runner.start import QUESTION_LIMIT, new_debate
 

@@ -110,6 +110,16 @@ class Settings:
         return Options(**values)
 
 
+def working_folder(given: str | None) -> Path:
+    try:
+        folder = paths.absolute(given or ".")
+    except OSError:
+        raise DebateError(Code.FOLDER_MISSING, "The current folder no longer exists. Change to another.") from None
+    if not folder.is_dir():
+        raise DebateError(Code.FOLDER_MISSING, f"The working folder {folder} is not a folder. Check the path.")
+    return folder
+
+
 def project_root(folder: Path) -> Path:
     """The nearest folder with a settings file, looking no higher than the repository's top."""
     upwards = [folder, *folder.parents]

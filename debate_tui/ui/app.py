@@ -4,6 +4,7 @@ from __future__ import annotations
 
 import asyncio
 import contextlib
+import gc
 import os
 import signal
 import sys
@@ -30,7 +31,7 @@ if TYPE_CHECKING:
 
 
 class DebateApp(App[None], inherit_bindings=False):
-    CSS_PATH = "styles.tcss"
+    CSS_PATH = "styles/app.tcss"
     ENABLE_COMMAND_PALETTE = False  # each screen opens one with its own actions
     BINDINGS = [
         Binding("ctrl+q", "quit", priority=True),
@@ -59,6 +60,15 @@ class DebateApp(App[None], inherit_bindings=False):
     def wear(self, theme: str) -> None:
         self.theme = theme if theme in self.themes else DEFAULT_THEME
 
+    def refresh_css(self, animate: bool = True) -> None:
+        if self.screen_stack:
+            super().refresh_css(animate)
+        else:  # nothing is styled yet, so parsing every rule now would only delay the launch
+            self.stylesheet.set_variables(self.get_css_variables())
+
+    def add_styles(self, *names: str) -> None:
+        self.stylesheet.read_all([Path(__file__).parent / "styles" / f"{name}.tcss" for name in names])
+
     def take_in(self, settings: Settings) -> None:
         self.settings = settings
         self.wear(settings["theme"])
@@ -71,6 +81,7 @@ class DebateApp(App[None], inherit_bindings=False):
         if not self.is_headless:  # left alone, Textual would die without restoring the terminal
             for number in (signal.SIGINT, signal.SIGTERM, signal.SIGHUP):
                 asyncio.get_running_loop().add_signal_handler(number, self.exit, None, 128 + number)
+        self.set_timer(0.5, _collect_garbage_again)
         if run := self._run:
             self.start(lambda: run)
         else:
@@ -163,6 +174,12 @@ def run_app(settings: Settings, first: str, folders: Sequence[Path], run: Run | 
     finally:
         _write(desktop.RESTORE_TITLE)
     return app.return_code or 0, app.lookout.parting_words() if app.lookout else ""
+
+
+def _collect_garbage_again() -> None:
+    if not gc.isenabled():
+        gc.freeze()  # what start-up built stays for good, so later collections need not pause over it
+        gc.enable()
 
 
 def _write(sequence: str) -> None:

@@ -2,15 +2,11 @@
 
 from __future__ import annotations
 
-from collections.abc import Callable
-from functools import partial
 from typing import TYPE_CHECKING, ClassVar
 
-from textual.command import CommandPalette, DiscoveryHit, Hit, Hits, Provider
 from textual.screen import Screen
 from textual.widgets import Input, TextArea
 
-from debate_tui.records.markup import table
 from debate_tui.ui.actions import Action, actions_of, key_label
 from debate_tui.ui.markdown.spans import BOLD, Line, Span, spread, width_of
 from debate_tui.ui.themes import Colours
@@ -20,12 +16,20 @@ from debate_tui.ui.widgets.painted import Painted
 if TYPE_CHECKING:
     from debate_tui.ui.app import DebateApp
 
+_TALL_FROM = 40  # rows; from here on there is room for blank ones
+
 
 class BaseScreen(Screen[None]):
     SCOPE: ClassVar[str]
     ABOUT: ClassVar[str]  # opens its help
-    VERTICAL_BREAKPOINTS = [(0, "short"), (40, "tall")]
     app: DebateApp
+
+    def __init__(self) -> None:
+        super().__init__()
+        BaseScreen.on_resize(self)  # known from the start, so that the first layout is the right one
+
+    def on_resize(self) -> None:
+        self.set_class(self.app.size.height >= _TALL_FROM, "tall")
 
     @property
     def colours(self) -> Colours:
@@ -77,6 +81,7 @@ class BaseScreen(Screen[None]):
             self.call_later(self.run_action, message.value)
 
     def action_help(self) -> None:
+        from debate_tui.records.markup import table
         from debate_tui.ui.screens.dialogs import Reader
 
         rows = [[", ".join(f"`{key}`" for key in self.keys_of(each)), each.help] for each in actions_of(self.SCOPE)]

@@ -3,6 +3,7 @@
 from __future__ import annotations
 
 from collections.abc import Callable, Sequence
+from pathlib import PurePath
 from typing import TYPE_CHECKING, Generic, TypeVar
 
 from textual import events
@@ -21,6 +22,8 @@ from debate_tui.ui.widgets.pane import Frame, Pane
 if TYPE_CHECKING:
     from debate_tui.ui.app import DebateApp
 
+_STYLES: list[str | PurePath] = ["../styles/forms.tcss", "../styles/dialogs.tcss"]
+
 Result = TypeVar("Result")
 Choices = Sequence[tuple[str, Result]]
 
@@ -37,6 +40,7 @@ def narrowing(choices: Choices[Result]) -> Callable[[str], Choices[Result]]:
 class Dialog(ModalScreen[Result | None], Generic[Result]):
     """Gives None when cancelled."""
 
+    CSS_PATH = _STYLES
     BINDINGS = [Binding("escape,ctrl+c", "cancel", "Cancel")]
     app: DebateApp
 
@@ -117,6 +121,7 @@ class LineInput(Input):
 class Reader(ModalScreen[None]):
     """Markdown in a pane of its own."""
 
+    CSS_PATH = _STYLES
     BINDINGS = [*bindings_of("reader"), Binding("q,question_mark,enter,ctrl+c", "back", "Close")]
     app: DebateApp
 

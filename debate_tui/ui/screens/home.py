@@ -38,7 +38,7 @@ class HomeScreen(BaseScreen):
 
     def compose(self) -> ComposeResult:
         yield Bar(self._title_row, id="title")
-        question = TextArea(placeholder="Kafka or a Postgres outbox for invoice events? We peak at 40 a second…")
+        question = TextArea(placeholder="Kafka or a Postgres outbox for invoice events?", id="question")
         question.border_title = "What do you need to decide?"
         question.cursor_blink = question.highlight_cursor_line = False
         yield Container(question, id="form")
@@ -55,6 +55,7 @@ class HomeScreen(BaseScreen):
         from debate_tui.ui.widgets.seating import Seating
         from debate_tui.ui.widgets.session_table import SessionTable
 
+        self.app.add_styles("forms", "home")
         self._seating = Seating()
         self._recent = SessionTable("None yet. The scripted demo shows what one looks like.")
         recent = Container(self._recent, id="recent")
@@ -64,9 +65,9 @@ class HomeScreen(BaseScreen):
         self.set_interval(2, self._list_recent)
 
     def _list_recent(self) -> None:
-        from debate_tui.sessions.listing import session_ids
-
         if self._recent and self.is_active:
+            from debate_tui.sessions.listing import session_ids
+
             self._recent.show(session_ids()[:50])
 
     def on_screen_resume(self) -> None:

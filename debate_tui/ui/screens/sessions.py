@@ -39,6 +39,7 @@ _NONE_YET = "No debates yet. Press esc and ask a question."
 class SessionsScreen(BaseScreen):
     SCOPE = "sessions"
     ABOUT = "Every saved debate, newest first. The search looks for all its words in questions, notes and replies."
+    CSS_PATH = ["../styles/forms.tcss", "../styles/sessions.tcss"]
     BINDINGS = bindings_of(SCOPE)
     AUTO_FOCUS = "SessionTable"
     HORIZONTAL_BREAKPOINTS = [(0, "narrow"), (_SIDE_BY_SIDE_FROM, "wide")]

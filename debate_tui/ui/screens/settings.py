@@ -36,6 +36,7 @@ class SettingsScreen(BaseScreen):
         "An empty field is unset, and shows in brackets the value that then applies. Layers, lowest first: defaults, "
         "your config.toml, the project's file, `DEBATE_*` variables, flags."
     )
+    CSS_PATH = ["../styles/forms.tcss", "../styles/settings.tcss"]
     BINDINGS = bindings_of(SCOPE)
     AUTO_FOCUS = "Tabs"
 

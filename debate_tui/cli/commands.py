@@ -1,0 +1,107 @@
+"""Finding the command that the arguments mean, and loading only its module."""
+
+from __future__ import annotations
+
+import sys
+from importlib import import_module
+
+import click
+
+from debate_tui.cli import console
+from debate_tui.cli.on_screen import show_screen
+from debate_tui.common.errors import Code, DebateError
+from debate_tui.common.text import did_you_mean
+
+COMMANDS = {  # name: module
+    "run": "run",
+    "resume": "resume",
+    "open": "screens",
+    "stop": "stop",
+    "list": "listing",
+    "show": "show",
+    "sessions": "screens",
+    "compare": "screens",
+    "settings": "screens",
+    "note": "steer",
+    "overrule": "steer",
+    "fork": "fork",
+    "wait": "wait",
+    "export": "export",
+    "import": "importing",
+    "implement": "implement",
+    "delete": "tidy",
+    "clean": "tidy",
+    "doctor": "doctor",
+    "demo": "demo",
+    "config": "config",
+}
+SHORTCUTS = {"-r": "resume", "--resume": "resume", "-l": "list", "--list": "list", "--self-test": "doctor"}
+_OWN_FLAGS = ("-h", "--help", "--version")
+
+
+class Commands(click.Group):
+    def list_commands(self, ctx: click.Context) -> list[str]:
+        return [*COMMANDS]
+
+    def get_command(self, ctx: click.Context, cmd_name: str) -> click.Command | None:
+        if cmd_name not in COMMANDS:
+            return None
+        command: click.Command = getattr(import_module(f"debate_tui.cli.{COMMANDS[cmd_name]}"), f"{cmd_name}_command")
+        return command
+
+    def parse_args(self, ctx: click.Context, args: list[str]) -> list[str]:
+        if not ctx.resilient_parsing:
+            args = self._spelled_out(ctx, console.take_shared_flags(args))
+        return super().parse_args(ctx, args)
+
+    def _spelled_out(self, ctx: click.Context, args: list[str]) -> list[str]:
+        """The same arguments, with the command first."""
+        if not args:
+            return ["run"] if not sys.stdin.isatty() else args
+        if args[0] in COMMANDS or args[0] in _OWN_FLAGS:
+            return args
+        for index, argument in enumerate(args):
+            flag, _, value = argument.partition("=")
+            if flag in SHORTCUTS and "--" not in args[:index]:
+                return [SHORTCUTS[flag], *args[:index], *([value] if value else []), *args[index + 1 :]]
+        run = self.get_command(ctx, "run")
+        assert run
+        values, extra, _ = run.make_parser(click.Context(run, ctx)).parse_args([*args])
+        word = values.get("question")
+        if isinstance(word, str) and len(word.split()) == 1:  # a typing slip must not start a paid debate
+            if word in COMMANDS:
+                return [word, *(argument for argument in args if argument is not word)]
+            how = "put it in quotes" if extra else f'use `debate-tui run "{word}"`'
+            raise DebateError(
+                Code.USAGE, f"There is no command '{word}'.{did_you_mean(word, COMMANDS)} To ask a question, {how}."
+            )
+        return ["run", *args]
+
+
+@click.group(
+    "debate-tui",
+    cls=Commands,
+    invoke_without_command=True,
+    subcommand_metavar='["A QUESTION" | COMMAND [ARGS]...]',
+    context_settings={"help_option_names": ["-h", "--help"], "max_content_width": 110},
+)
+@click.option("-r", "--resume", metavar="[ID]", expose_value=False, help="The same as `resume`.")
+@click.option("-l", "--list", is_flag=True, expose_value=False, help="The same as `list`.")
+@click.option("--self-test", is_flag=True, expose_value=False, help="The same as `doctor`.")
+@click.option("--no-color", is_flag=True, expose_value=False, help="No colour, with any command; as NO_COLOR.")
+@click.version_option(package_name="debate-tui", message="debate-tui %(version)s")
+@click.pass_context
+def cli(ctx: click.Context) -> int | None:
+    """AI roles read your code, argue in rounds and vote. With no arguments, opens the home screen."""
+    return None if ctx.invoked_subcommand else show_screen("home")
+
+
+def run_command_line() -> int:
+    try:
+        return cli.main(prog_name="debate-tui", standalone_mode=False) or 0
+    except click.ClickException as error:
+        context = getattr(error, "ctx", None)
+        advice = f" See `{context.command_path if context else 'debate-tui'} --help`."
+        raise DebateError(Code.USAGE, error.format_message().replace("\n", " ") + advice) from None
+    except click.Abort:
+        raise KeyboardInterrupt from None
