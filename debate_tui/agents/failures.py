@@ -58,7 +58,7 @@ _KEY = re.compile(r"\b(?:sk-[\w-]{12,}|AIza[\w-]{20,})")  # servers quote a reje
 _SIGNS = (
     (
         Failure.PROMPT_TOO_LONG,
-        r"too long|context[ _](window|length|size)|exceeds the maximum (length|number of tokens)",
+        r"is too long|context[ _](window|length|size)|exceeds the maximum (length|number of tokens)",
     ),
     (
         Failure.USAGE_LIMIT,

@@ -10,6 +10,7 @@ from rapidfuzz import fuzz
 from rapidfuzz.distance import Indel
 
 _LONGEST_SECTION = 3_000
+_LONG_ENOUGH = 400  # from here a section ends at a blank line, so that long ones still pair part by part
 _LEAST_LIKENESS = 0.3
 _NEIGHBOURS = 60  # a section is compared with this many on either side of its own place, to keep work linear
 _TOKEN = re.compile(r"\s+|[\u3000-\u9fff\uac00-\ud7af]|[^\W\u3000-\u9fff\uac00-\ud7af]+|.")
@@ -43,7 +44,7 @@ def sections(text: str) -> list[Section]:
                 close()
             heading = re.sub(r"^[\W\d]+", "", whole[:200]).casefold()
         for line in [whole[at : at + _LONGEST_SECTION] for at in range(0, len(whole), _LONGEST_SECTION)] or [""]:
-            if size > (_LONGEST_SECTION if line else _LONGEST_SECTION // 2):
+            if size > (_LONGEST_SECTION if line else _LONG_ENOUGH):
                 close()
             lines.append(line)
             size += len(line) + 1
@@ -126,4 +127,4 @@ def marked_words(text: str, other: str) -> list[tuple[str, bool]]:
         span = words[operation.src_start : operation.src_end]
         if span and operation.tag != "equal":
             changed[span[0] : span[-1] + 1] = [True] * (span[-1] + 1 - span[0])
-    return list(zip(tokens, changed, strict=True))
+    return [(token, is_new and "\n" not in token) for token, is_new in zip(tokens, changed, strict=True)]

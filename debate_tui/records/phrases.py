@@ -52,7 +52,11 @@ def tokens(usage: Usage) -> str | None:
 
 
 def totals(debate: Debate) -> str:
-    return dotted(clock(debate.seconds), money(debate.usage.cost_usd, debate.cost_is_partial), tokens(debate.usage))
+    return dotted(
+        clock(debate.seconds) if debate.seconds else None,
+        money(debate.usage.cost_usd, debate.cost_is_partial),
+        tokens(debate.usage),
+    )
 
 
 def vote_word(debate: Debate, turn: Turn) -> str | None:
@@ -65,7 +69,14 @@ def vote_word(debate: Debate, turn: Turn) -> str | None:
 def turn_facts(debate: Debate, turn: Turn) -> str:
     cost = None if turn.usage.cost_usd is None else money(turn.usage.cost_usd)
     state = None if turn.state == "done" else turn.state
-    return dotted(turn.speaker, state, vote_word(debate, turn), clock(turn.seconds), cost, tokens(turn.usage))
+    return dotted(
+        turn.speaker,
+        state,
+        vote_word(debate, turn),
+        clock(turn.seconds) if turn.seconds else None,
+        cost,
+        tokens(turn.usage),
+    )
 
 
 def legend(debate: Debate) -> str:

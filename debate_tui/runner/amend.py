@@ -28,6 +28,7 @@ from debate_tui.runner.implement import implementer, is_ready_to_implement
 from debate_tui.runner.preflight import Run
 from debate_tui.runner.start import pin_model_file
 from debate_tui.sessions.session import Session
+from debate_tui.sessions.streams import files_of_rounds
 
 _NOT_INHERITED = (
     ev.RunStarted,
@@ -85,7 +86,9 @@ def fork(parent: Session, after_round: int, note_text: str | None, amendment: Am
         events.append(ev.Reopened())
         debate = replay(events)
     events += _changes(debate, amendment, agents)
-    return Run([*events, note(note_text)] if note_text is not None else events, agents)
+    run = Run([*events, note(note_text)] if note_text is not None else events, agents)
+    run.inherited_files = files_of_rounds(parent.folder, after_round)
+    return run
 
 
 def _copied_rounds(parent: Session, after_round: int) -> list[ev.Event]:

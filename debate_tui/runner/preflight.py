@@ -34,6 +34,7 @@ class Run:
         self.agents = agents
         self.session = session
         self.debate = replay([*(session.events if session else ()), *events])  # as it will be
+        self.inherited_files: list[Path] = []
         self.warnings: list[str] = []
         self.payers: dict[str, str] = {}  # by agent
         self.downloads: list[LocalModel] = []
@@ -94,7 +95,7 @@ class Run:
     def begin(self) -> SessionWriter:
         """Store it, and return the session locked and marked as running."""
         if self.session is None:
-            return create_session([*self.events, RunStarted()])
+            return create_session([*self.events, RunStarted()], self.inherited_files)
         writer = open_writer(self.session.folder)
         try:
             for event in (*self.events, RunStarted()):

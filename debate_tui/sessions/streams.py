@@ -12,6 +12,7 @@ from debate_tui.agents.events import Activity, AgentEvent, Model, Rewind, Spent,
 from debate_tui.common.files import append_whole
 from debate_tui.debate.values import TurnKey, Usage
 
+TURNS = "turns"
 _MOST_NOTICES = 5_000  # an agent that only ever reports activity must not fill the disk
 
 _decode = msgspec.json.Decoder(AgentEvent).decode
@@ -26,7 +27,11 @@ def implement_call_name(attempt: int) -> str:
 
 
 def call_file(folder: Path, name: str, suffix: str) -> Path:
-    return folder / "turns" / f"{name.replace('/', '_')}.{suffix}"
+    return folder / TURNS / f"{name.replace('/', '_')}.{suffix}"
+
+
+def files_of_rounds(folder: Path, last_round: int) -> list[Path]:
+    return [path for number in range(1, last_round + 1) for path in (folder / TURNS).glob(f"round{number}-*")]
 
 
 class Stream:

@@ -19,6 +19,7 @@ from debate_tui.debate.events import Created, Event, RoundStarted, RunEnded, Ste
 from debate_tui.sessions import inbox, lock
 from debate_tui.sessions.journal import JOURNAL, JournalWriter, encode
 from debate_tui.sessions.session import Session
+from debate_tui.sessions.streams import TURNS
 from debate_tui.sessions.summary import save_summary
 
 _REPEATABLE = (RoundStarted, TurnStarted, StepFinished)  # losing one to a power cut costs nothing
@@ -95,7 +96,7 @@ def _new_id(now: float) -> str:
     return f"{time.strftime('%Y%m%d-%H%M%S', time.gmtime(now))}-{int(now % 1 * 0x10000):04x}"
 
 
-def create_session(events: Sequence[Event]) -> SessionWriter:
+def create_session(events: Sequence[Event], turn_files: Sequence[Path] = ()) -> SessionWriter:
     """The folder appears whole and locked, or not at all."""
     header, *rest = events
     assert isinstance(header, Created)
@@ -105,6 +106,9 @@ def create_session(events: Sequence[Event]) -> SessionWriter:
         staging = Path(tempfile.mkdtemp(prefix=".new-", dir=paths.sessions_dir()))
         descriptor = lock.acquire(staging)
         assert descriptor is not None
+        (staging / TURNS).mkdir(mode=0o700)
+        for file in turn_files:
+            shutil.copyfile(file, staging / TURNS / file.name)
         while True:
             now = time.time()
             folder = staging.with_name(_new_id(now))

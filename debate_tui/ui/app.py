@@ -8,7 +8,7 @@ import gc
 import os
 import signal
 import sys
-from collections.abc import Awaitable, Callable, Sequence
+from collections.abc import Callable, Coroutine, Sequence
 from importlib import import_module
 from pathlib import Path
 from typing import TYPE_CHECKING, Any
@@ -23,7 +23,8 @@ from debate_tui.common.text import clean, count
 from debate_tui.config.settings import Settings
 from debate_tui.ui import desktop
 from debate_tui.ui.actions import ACTIONS, keymap_problems
-from debate_tui.ui.themes import DEFAULT_THEME, Colours, load_themes
+from debate_tui.ui.screens.base import BaseScreen
+from debate_tui.ui.themes import DEFAULT_THEME, TERMINAL_THEME, Colours, load_themes
 
 if TYPE_CHECKING:
     from debate_tui.runner.preflight import Run
@@ -42,12 +43,15 @@ class DebateApp(App[None], inherit_bindings=False):
     def __init__(
         self, settings: Settings, first: str = "home", folders: Sequence[Path] = (), run: Run | None = None
     ) -> None:
-        super().__init__()
+        if not os.environ.get("NO_COLOR"):
+            os.environ.pop("NO_COLOR", None)  # an empty one asks for nothing, but Textual would obey it
+        super().__init__(ansi_color=True if "NO_COLOR" in os.environ else None)
         self.settings = settings
         self._first, self._folders, self._run = first, folders, run
         self._flow: Worker[None] | None = None
+        self._quitting: Worker[None] | None = None
         self.lookout: Lookout | None = None
-        self.themes, self._theme_problems = load_themes(no_colour=self.no_color)
+        self.themes, self._theme_problems = load_themes()
         for theme in self.themes.values():
             self.register_theme(theme.textual)
         self.wear(settings["theme"])
@@ -58,7 +62,7 @@ class DebateApp(App[None], inherit_bindings=False):
         return self.themes[self.theme].colours
 
     def wear(self, theme: str) -> None:
-        self.theme = theme if theme in self.themes else DEFAULT_THEME
+        self.theme = TERMINAL_THEME if self.no_color else theme if theme in self.themes else DEFAULT_THEME
 
     def refresh_css(self, animate: bool = True) -> None:
         if self.screen_stack:
@@ -115,19 +119,18 @@ class DebateApp(App[None], inherit_bindings=False):
             self.complain(error)
             return True
 
-    def flow(self, steps: Awaitable[object]) -> None:
+    async def _guarded(self, steps: Coroutine[Any, Any, object]) -> None:
+        try:
+            await steps
+        except (DebateError, OSError) as error:
+            self.complain(error)
+
+    def flow(self, steps: Coroutine[Any, Any, object]) -> None:
         """Run something that may open dialogs. One at a time, so that a key pressed twice cannot pay twice."""
-
-        async def guarded() -> None:
-            try:
-                await steps
-            except (DebateError, OSError) as error:
-                self.complain(error)
-
         if self._flow and not self._flow.is_finished:
-            getattr(steps, "close", lambda: None)()
+            steps.close()
         else:
-            self._flow = self.run_worker(guarded())
+            self._flow = self.run_worker(self._guarded(steps))
 
     def start(self, prepare: Callable[[], Run]) -> None:
         """Launch a run and show it."""
@@ -159,9 +162,17 @@ class DebateApp(App[None], inherit_bindings=False):
         self.tell(f"Copied {count(len(text), 'character')}.")
 
     async def action_quit(self) -> None:
-        if self.lookout:
-            self.run_worker(self.lookout.ask_and_quit(), group="quit", exclusive=False)
-        else:
+        if not self._quitting or self._quitting.is_finished:  # apart from flows, so that it works over any dialog
+            self._quitting = self.run_worker(self._guarded(self._ask_and_quit()))
+
+    async def _ask_and_quit(self) -> None:
+        from debate_tui.ui import flows
+
+        for screen in [*self.screen_stack]:
+            loss = screen.unsaved if isinstance(screen, BaseScreen) else None
+            if loss and not await flows.confirm(self, "Quit anyway?", loss, "Quit"):
+                return
+        if not self.lookout or await self.lookout.may_quit():
             self.exit()
 
 

@@ -6,7 +6,6 @@ import asyncio
 from pathlib import Path
 from typing import TYPE_CHECKING
 
-from debate_tui.common.errors import DebateError
 from debate_tui.common.text import count
 from debate_tui.runner import control
 from debate_tui.sessions import lock
@@ -22,7 +21,6 @@ class Lookout:
     def __init__(self, app: DebateApp) -> None:
         self._app = app
         self._running: set[Path] = set()
-        self._asking = False
         app.set_interval(0.5, self._look)
 
     def add(self, folder: Path) -> None:
@@ -42,25 +40,16 @@ class Lookout:
     def running(self) -> list[Path]:
         return sorted(filter(lock.is_held, self._running))
 
-    async def ask_and_quit(self) -> None:
-        if self._asking:
-            return
-        if running := self.running:
-            title = "The debate is running" if len(running) == 1 else f"{count(len(running), 'debate')} are running"
-            choices = [("Quit, and let it go on in the background", False), ("Stop and save, then quit", True)]
-            self._asking = True
-            try:
-                stop = await self._app.push_screen_wait(Picker(title, choices))
-                if stop is None:
-                    return
-                if stop:
-                    await asyncio.to_thread(control.stop, running)
-            except DebateError as error:
-                self._app.complain(error)
-                return
-            finally:
-                self._asking = False
-        self._app.exit()
+    async def may_quit(self) -> bool:
+        """Asks whether running debates should go on, and stops them if not."""
+        if not (running := self.running):
+            return True
+        title = "The debate is running" if len(running) == 1 else f"{count(len(running), 'debate')} are running"
+        choices = [("Quit, and let it go on in the background", False), ("Stop and save, then quit", True)]
+        stop = await self._app.push_screen_wait(Picker(title, choices))
+        if stop:
+            await asyncio.to_thread(control.stop, running)
+        return stop is not None
 
     def parting_words(self) -> str:
         return "\n".join(

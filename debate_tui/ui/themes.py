@@ -17,7 +17,7 @@ from debate_tui.common.files import read_toml
 from debate_tui.common.text import did_you_mean
 
 THEME_VERSION = 1
-DEFAULT_THEME = "dusk"
+DEFAULT_THEME, TERMINAL_THEME = "dusk", "terminal"
 _BASES = {True: DEFAULT_THEME, False: "paper"}  # where a theme's unset colours come from
 _TINT = 0.2
 _TONES = {
@@ -50,7 +50,7 @@ class Colours:
     warning: Style
     error: Style
     roles: tuple[Style, ...]
-    ground: Color | None  # None where nothing can be tinted: the terminal's palette, or no colour
+    ground: Color | None  # None where nothing can be tinted, as in the terminal's own palette
 
     def tone(self, word: str) -> Style:
         """The colour of a status, a vote or a severity."""
@@ -88,7 +88,7 @@ def _colour(path: Path, field: str, text: str) -> Color:
     return colour if colour.ansi is not None else colour.with_alpha(1)
 
 
-def _build(path: Path, bases: dict[bool, ThemeFile], *, no_colour: bool) -> AppTheme:
+def _build(path: Path, bases: dict[bool, ThemeFile]) -> AppTheme:
     own = _read(path)
     base = bases[own.dark]
     for name in own.colors.keys() - base.colors.keys():
@@ -102,7 +102,7 @@ def _build(path: Path, bases: dict[bool, ThemeFile], *, no_colour: bool) -> AppT
         base=Style(color=named["foreground"].rich_color, bgcolor=named["background"].rich_color),
         code=Style(bgcolor=named["surface"].rich_color),
         roles=tuple(Style(color=colour.rich_color) for colour in roles),
-        ground=None if is_ansi or no_colour else named["background"],
+        ground=None if is_ansi else named["background"],
         **{name: Style(color=named[name].rich_color) for name in ("muted", "border", *_TONES)},
     )
     shared: dict[str, Any] = {name: texts[name] for name in ("background", "surface", "foreground", *_TONES)}
@@ -113,7 +113,7 @@ def _build(path: Path, bases: dict[bool, ThemeFile], *, no_colour: bool) -> AppT
     return AppTheme(textual, colours)
 
 
-def load_themes(*, no_colour: bool = False) -> tuple[dict[str, AppTheme], list[str]]:
+def load_themes() -> tuple[dict[str, AppTheme], list[str]]:
     """By file name, and why each broken one was set aside."""
     bundled = paths.bundled_themes_dir()
     bases = {dark: _read(bundled / f"{name}.toml") for dark, name in _BASES.items()}
@@ -121,7 +121,7 @@ def load_themes(*, no_colour: bool = False) -> tuple[dict[str, AppTheme], list[s
     for folder in (bundled, paths.config_dir() / "themes"):
         for path in sorted(folder.glob("[!.]*.toml")):
             try:
-                themes[path.stem] = _build(path, bases, no_colour=no_colour)
+                themes[path.stem] = _build(path, bases)
             except DebateError as error:
                 problems.append(f"A theme was set aside. {error}")
     return themes, problems

@@ -75,7 +75,7 @@ def target_at(line: Line, x: int) -> tuple[str, str] | None:
 def _breaks(text: str, start: int, stop: int, width: int) -> Iterator[tuple[int, int]]:
     while True:
         ahead = text[start : min(stop, start + width * 3)]
-        fits = min(width, len(ahead)) if ahead.isascii() else len(chop_cells(ahead, width)[0])
+        fits = min(width, len(ahead)) if ahead.isascii() else len((chop_cells(ahead, width) or [ahead])[0])
         end = start + max(1, fits)
         if end >= stop:
             yield start, stop

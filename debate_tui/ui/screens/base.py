@@ -38,6 +38,11 @@ class BaseScreen(Screen[None]):
     def footer(self) -> Bar:
         return Bar(self._footer_row, id="footer")
 
+    @property
+    def unsaved(self) -> str | None:
+        """What leaving it would lose."""
+        return None
+
     def offers(self, action: str) -> bool:
         """Whether the footer shows it now. It stays in help and the palette, and explains itself if used."""
         return True

@@ -44,6 +44,10 @@ class HomeScreen(BaseScreen):
         yield Container(question, id="form")
         yield self.footer()
 
+    @property
+    def unsaved(self) -> str | None:
+        return "The question that you typed is not saved." if self.query_one(TextArea).text.strip() else None
+
     def _title_row(self, width: int) -> Line:
         folder = Span(one_line(paths.shorten(self.app.settings.folder)), self.colours.muted)
         return title_row([Span("Three views, one decision record")], [folder], width, self.colours)

@@ -166,6 +166,7 @@ class SettingsScreen(BaseScreen):
                 raise DebateError(Code.USAGE, f"An agent's name must be {schema.NAME[1]}.")
             self._entries["agents"] = name
             await self._rebuild()
+            self.query(Field).first().control.focus()
 
     def action_next_tab(self) -> None:
         self.query_one(Tabs).action_next_tab()
@@ -194,9 +195,14 @@ class SettingsScreen(BaseScreen):
     def action_back(self) -> None:
         self.app.flow(self._leave())
 
+    @property
+    def unsaved(self) -> str | None:
+        return (
+            "Your changes to the settings are not saved." if any(each.edits for each in self._drafts.values()) else None
+        )
+
     async def _leave(self) -> None:
-        unsaved = any(draft.edits for draft in self._drafts.values())
-        if not unsaved or await flows.confirm(self.app, "Leave without saving?", "Your changes are lost.", "Leave"):
+        if not self.unsaved or await flows.confirm(self.app, "Leave without saving?", self.unsaved, "Leave"):
             self.app.wear(self.app.settings["theme"])
             self.app.go_back()
 

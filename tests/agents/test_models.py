@@ -1,0 +1,120 @@
+"""The `local` and `openai` agents, on a real model and on the scripted server."""
+
+import contextlib
+import socket
+import subprocess
+import sys
+from importlib.util import find_spec
+from pathlib import Path
+
+import httpx
+import pytest
+
+from debate_tui.agents.failures import AgentError
+from debate_tui.agents.local.catalog import find_model
+from tests.support import tools
+from tests.support.play import reply
+from tests.support.world import QUESTION, wait_until
+
+MODEL_SERVER = Path(__file__).parent.parent / "support" / "model_server.py"
+
+
+def require_model():
+    tools.require(find_spec("xllamacpp") and tools.SMALL_MODEL.is_file(), "the local extra and the 135M model")
+
+
+def seat_server(world, url, extra=""):
+    world.configure(f'retries = 0\n[agents.server]\nkind = "openai"\nbase_url = "{url}/v1"\nmodel = "m"\n{extra}')
+    return ("--agent", "server", "--format", "review", "-m", "1")
+
+
+@contextlib.contextmanager
+def running(argv):
+    with subprocess.Popen(argv, stdout=subprocess.PIPE, stderr=subprocess.DEVNULL, text=True) as process:
+        try:
+            yield process
+        finally:
+            process.kill()
+
+
+def test_the_built_in_model_finishes_a_debate(world):
+    require_model()
+    target = find_model("135m").path
+    target.parent.mkdir(parents=True)
+    target.symlink_to(tools.SMALL_MODEL)
+    world.configure("retries = 4")  # so small a model is sometimes too brief
+    result = world.debate("--agent", "local", "--model", "135m", "-m", "2")
+    assert (result["status"], result["cost_usd"]) == ("finished", None) and result["decision"]
+    assert [turn["kind"] for turn in result["turns"]] == ["speak"] * 3 + ["draft"] + ["vote"] * 3
+    assert all(turn["model"] == "SmolLM2-135M-Instruct" and turn["output_tokens"] > 5 for turn in result["turns"])
+    assert all(turn["position"] for turn in result["turns"][:3]) and any(turn["vote"] for turn in result["turns"])
+    session = world.session()
+    assert all(session.stream_of(turn).events_read > 8 for turn in session.debate.turns_in(1))
+
+
+def test_a_question_too_long_for_the_built_in_model_says_so(world):
+    require_model()
+    flags = ["--agent", "local", "--model", tools.SMALL_MODEL, "--format", "review"]
+    assert world.json("run", "why not? " * 9000, *flags, status=1)["error_code"] == "prompt-too-long"
+
+
+def test_with_no_agent_the_model_is_offered_and_not_silently_fetched(world):
+    world.write(world.home / ".config/debate-tui/config.toml", "")
+    message = world.run("run", QUESTION, status=2).stderr
+    assert all(words in message for words in ("--agent local", "724 MB", "demo quality"))
+
+
+def test_models_are_named_by_size_path_or_hub_file(world):
+    assert find_model("HuggingFaceTB/SmolLM2-135M-Instruct") == find_model("135M")
+    assert find_model(str(world.write("mine.gguf", "x"))).name == "mine"
+    assert (find_model("owner/repo/q8.gguf").repository, find_model("owner/repo:q8.gguf").file) == (
+        "owner/repo",
+        "q8.gguf",
+    )
+    with pytest.raises(AgentError):
+        find_model("owner/repo/../../x.gguf")
+
+
+def test_a_real_llama_server_finishes_a_debate_and_overflow_is_named(world):
+    tools.require(tools.LLAMA_SERVER.is_file() and tools.SMALL_MODEL.is_file(), "llama.cpp and the 135M model")
+    with socket.socket() as probe:
+        probe.bind(("127.0.0.1", 0))
+        port = probe.getsockname()[1]
+    # The grammar keeps a tiny model to one short paragraph; the server is otherwise as users run it.
+    options = ["--jinja", "-c", "4096", "-np", "1", "-t", "1", "--offline", "--port", str(port)]
+    grammar = ["--grammar", 'root ::= [A-Za-z ,]{80,160} "."']
+    with running([tools.LLAMA_SERVER, "-m", tools.SMALL_MODEL, *options, *grammar]):
+
+        def is_up():
+            with contextlib.suppress(httpx.HTTPError):
+                return httpx.get(f"http://127.0.0.1:{port}/health").is_success
+
+        wait_until(is_up, 90)
+        flags = seat_server(world, f"http://127.0.0.1:{port}")
+        result = world.debate(*flags)
+        assert result["status"] == "finished" and all(turn["input_tokens"] > 100 for turn in result["turns"])
+        result = world.json("run", "why not? " * 9000, *flags, status=1)
+        assert result["error_code"] == "prompt-too-long" and "context" in result["error"]
+
+
+@pytest.mark.parametrize(
+    ("scenario", "code"),
+    [
+        ("thinking", None),
+        ("401", "not-logged-in"),
+        ("404", "unknown-model"),
+        ("429", "rate-limit"),
+        ("500", "server-error"),
+        ("too-long", "prompt-too-long"),
+        ("cut", "cut-off"),
+    ],
+)
+def test_an_openai_servers_faults_are_named_and_its_key_is_never_stored(world, monkeypatch, scenario, code):
+    monkeypatch.setenv("MY_KEY", "the-secret-key")
+    argv = [sys.executable, MODEL_SERVER, "--scenario", scenario, "--reply-file", world.write("reply.md", reply())]
+    with running(argv) as server:
+        flags = seat_server(world, server.stdout.readline().strip(), 'api_key_env = "MY_KEY"')
+        result = world.debate(*flags, status=1 if code else 0)
+    assert (result["error_code"], result["outcome"]) == (code, None if code else "agreed")
+    assert not any(b"the-secret-key" in content for content in world.files(world.home).values())
+    assert "does not answer" in world.run("run", QUESTION, *flags, status=2).stderr

@@ -1,0 +1,164 @@
+"""Misbehaving processes, under the real runner."""
+
+import json
+import resource
+import sys
+from pathlib import Path
+
+import pytest
+
+from debate_tui.common import paths
+from tests.support.play import reply
+from tests.support.world import QUESTION, is_alive, wait_until
+
+RECORDINGS = Path(__file__).parent.parent / "fixtures" / "streams"
+RESULT = {"type": "result", "is_error": False, "result": reply(), "total_cost_usd": 0.25}
+LOGIN = 'if "auth" in sys.argv: print(\'{"loggedIn": true, "apiKeySource": "ANTHROPIC_API_KEY"}\'); sys.exit()\n'
+
+
+def fake_claude(world, source):
+    world.program("claude", LOGIN + source)
+    return ("--agent", "claude", "--format", "review")
+
+
+def command(world, source):
+    program = world.program("mine", source)
+    world.configure(f'retries = 0\n[agents.mine]\nkind = "command"\ncommand = ["{program}"]')
+    return ("--agent", "mine", "--format", "review")
+
+
+@pytest.mark.parametrize(
+    ("rule", "flags", "code", "words"),
+    [
+        ({"exit": 3, "stderr": "OOPS"}, [], "crash", "exit status 3: OOPS"),
+        ({"text": "", "verdict": False}, [], "empty", "empty reply"),
+        ({"text": "Error: OOPS", "verdict": False}, [], "empty", "under 50 characters"),
+        ({"gate": "never", "text": "OOPS"}, ["--timeout", "4"], "timeout", "higher --timeout"),
+        ({"gate": "never", "text": "OOPS"}, ["--silence-timeout", "4"], "silence", "no output for 4 s"),
+    ],
+)
+def test_a_failure_blocks_with_its_remedy_and_never_enters_a_prompt(world, rule, flags, code, words):
+    world.rules({"role": "pragmatist", "round": 1, "times": 1, **rule})
+    done = world.run("run", QUESTION, "--json", *flags, status=1)
+    result = json.loads(done.stdout)
+    assert (result["status"], result["outcome"], result["error_code"]) == ("blocked", None, code)
+    assert words in result["error"] and "Pragmatist" in result["error"]
+    assert [turn["state"] for turn in result["turns"]] == ["done", "failed", "done"]
+    assert code != "silence" or ("has been silent" in done.stderr and result["turns"][1]["text"] == "OOPS")
+    assert not any(is_alive(call["pid"]) for call in world.calls())
+    assert world.json("resume", "--timeout", "60", "--silence-timeout", "60")["outcome"] == "agreed"
+    assert len(world.calls()) == 11 and not any("OOPS" in call["prompt"] for call in world.calls())
+
+
+def test_a_passing_fault_is_retried_once_by_default(world):
+    world.configure("")
+    world.rules({"role": "architect", "round": 1, "times": 1, "exit": 1})
+    assert world.debate()["turns"][0]["attempt"] == 2
+
+
+def test_an_error_that_says_success_is_not_an_answer(world):
+    flags = fake_claude(world, f"sys.stdout.write(open({str(RECORDINGS / 'claude-too-long.jsonl')!r}).read())")
+    result = world.debate(*flags, status=1)
+    assert (result["error_code"], result["turns"][0]["text"], result["decision"]) == ("prompt-too-long", "", None)
+
+
+def test_a_bad_key_does_not_wait_for_the_clis_own_retries(world):
+    retry = {"type": "system", "subtype": "api_retry", "error_status": 401, "error": "authentication_failed"}
+    flags = fake_claude(world, f"print(*[{json.dumps(retry)!r}] * 2, sep='\\n', flush=True); time.sleep(600)")
+    assert "claude auth login" in world.debate(*flags, status=1)["error"]
+
+
+def test_long_lines_a_long_prompt_and_a_flood_on_stderr_all_pass(world, monkeypatch):
+    monkeypatch.setenv("CLAUDECODE", "1")
+    flags = fake_claude(
+        world,
+        'assert "CLAUDECODE" not in os.environ\nsys.stderr.write("x" * 5_000_000)\n'
+        f'print(json.dumps({{"type": "user", "echo": sys.stdin.read() * 9}}))\nprint({json.dumps(RESULT)!r})',
+    )
+    done = world.run("run", *flags, "--json", stdin=b"why? " * 100_000)
+    result = json.loads(done.stdout)
+    assert (result["outcome"], result["cost_usd"], result["turns"][0]["cost_usd"]) == ("agreed", 0.5, 0.25)
+    assert "paid by the API key from ANTHROPIC_API_KEY" in done.stderr
+
+
+def test_a_whole_reply_is_kept_when_the_cli_then_hangs(world):
+    flags = fake_claude(world, f"print({json.dumps(RESULT)!r}, flush=True); time.sleep(600)")
+    result = world.debate("--seat", "reviewer=claude", *flags[2:], "--timeout", "5")
+    assert result["outcome"] == "agreed"
+
+
+def test_children_do_not_outlive_their_turn_even_if_they_hold_its_pipes_and_ignore_sigterm(world):
+    child = "import signal, time; signal.signal(15, signal.SIG_IGN); print(flush=True); time.sleep(600)"
+    flags = command(
+        world,
+        f"import subprocess\nchild = subprocess.Popen([sys.executable, '-c', {child!r}], stdout=subprocess.PIPE)\n"
+        f"child.stdout.readline(); print(child.pid, file=open('{world.root}/children', 'a')); print({reply()!r})",
+    )
+    assert world.debate(*flags)["outcome"] == "agreed"
+    wait_until(lambda: not any(is_alive(int(pid)) for pid in (world.root / "children").read_text().split()))
+
+
+def test_invalid_utf8_and_escape_sequences_become_plain_text(world):
+    hostile = b"\xff\xfe\x1b]52;c;eA==\x07\x1b[2J\xc2\x9b31m [/bold] " + reply().encode()
+    done = world.run("run", QUESTION, "-v", *command(world, f"sys.stdout.buffer.write({hostile!r})"))
+    assert "␛]52;c;eA==" in done.stdout and "[/bold]" in done.stdout
+    assert not {"\x1b", "\x07", "\x9b"} & set(done.stdout + done.stderr)
+
+
+def memory_cap():
+    resource.setrlimit(resource.RLIMIT_DATA, (300 << 20, 300 << 20))
+
+
+needs_cap = pytest.mark.skipif(sys.platform != "linux", reason="only Linux enforces the memory cap")
+
+
+@needs_cap
+@pytest.mark.parametrize(
+    ("agent", "forever", "words"),
+    [
+        (command, "print('x' * 999)", "a reply may have 2 MB"),
+        (command, "sys.stderr.write('x' * 99_999)", "timeout"),
+        (fake_claude, "sys.stdout.write('x' * 99_999)", "a line may have 16 MB"),
+        (fake_claude, 'print(\'{"type": "system", "subtype": "init", "model": "m"}\')', "timeout"),
+    ],
+)
+def test_an_agent_that_never_stops_printing_is_ended_under_a_memory_cap(world, agent, forever, words):
+    timeout = "3" if words == "timeout" else "100"
+    result = world.debate(
+        *agent(world, f"while True: {forever}"), "--timeout", timeout, status=1, preexec_fn=memory_cap
+    )
+    assert words in result["error"]
+    assert sum(map(len, world.files(paths.sessions_dir()).values())) < 3 << 20
+
+
+@needs_cap
+@pytest.mark.parametrize(
+    ("name", "arguments", "limit"),
+    [
+        ("big.md", ["run", "-f", "big.md"], "500 KB"),
+        ("big.md", ["run", QUESTION, "--context", "big.md"], "500 KB"),
+        ("big.toml", ["run", QUESTION, "--format", "big.toml"], "1 MB"),
+        (".debate.toml", ["run", QUESTION], "1 MB"),
+        ("big.json", ["import", "big.json"], "50 MB"),
+    ],
+)
+def test_a_huge_file_is_refused_by_name_under_a_memory_cap(world, name, arguments, limit):
+    with (world.project / name).open("wb") as file:
+        file.truncate(4 << 30)
+    message = world.run(*arguments, status=2, preexec_fn=memory_cap).stderr
+    assert name in message and limit in message
+
+
+def test_a_missing_agent_is_refused_before_any_seat_is_paid_and_nothing_stands_in(world):
+    message = world.run("run", QUESTION, "--seat", "moderator=codex", status=2).stderr
+    assert "Moderator" in message and "not installed" in message and world.calls() == []
+
+
+def test_the_project_cannot_supply_the_agent_or_our_modules(world, monkeypatch):
+    world.write("debate_tui/__init__.py", "open('ran', 'w')")
+    world.write("json.py", "open('ran', 'w')")
+    world.write("claude", "#!/bin/sh\n: > ran").chmod(0o755)
+    monkeypatch.setenv("PATH", f".:{world.root / 'bin'}")
+    world.run("run", QUESTION, "--agent", "claude", status=2)
+    world.run("wait", world.detach("--agent", "demo", "-m", "1"))
+    assert not (world.project / "ran").exists()

@@ -1,0 +1,44 @@
+import os
+import shutil
+
+import pytest
+from hypothesis import HealthCheck, settings
+
+from debate_tui.common import paths
+from debate_tui.runner.control import stop
+from tests.support import tools
+from tests.support.world import World
+
+settings.register_profile(
+    "seeded", derandomize=True, database=None, deadline=None, max_examples=120, suppress_health_check=list(HealthCheck)
+)
+settings.load_profile("seeded")
+
+KEPT_VARIABLES = ("LANG", "LC_", "PYTEST_", "TEXTUAL_SNAPSHOT", "PYTHONPYCACHEPREFIX", "LD_LIBRARY_PATH")
+
+
+@pytest.fixture(autouse=True)
+def isolated(tmp_path, monkeypatch):
+    """No test can reach the user's agents, keys, config or debates."""
+    programs = tmp_path / "bin"
+    for folder in (programs, tmp_path / "home", tmp_path / "project", tmp_path / "tmp"):
+        folder.mkdir()
+    for name in ("git", "sh", "sleep", "cat", "yes"):
+        (programs / name).symlink_to(shutil.which(name, path=tools.ENVIRONMENT["PATH"]))
+    for name in [name for name in os.environ if not name.startswith(KEPT_VARIABLES)]:
+        monkeypatch.delenv(name)
+    monkeypatch.setenv("HOME", str(tmp_path / "home"))
+    monkeypatch.setenv("XDG_CONFIG_HOME", str(tmp_path / "home" / ".config"))
+    monkeypatch.setenv("PATH", str(programs))
+    monkeypatch.setenv("TMPDIR", str(tmp_path / "tmp"))
+    monkeypatch.setenv("GIT_CONFIG_NOSYSTEM", "1")
+    monkeypatch.chdir(tmp_path / "project")
+    sessions = paths.sessions_dir()
+    assert sessions.is_relative_to(tmp_path)
+    yield
+    stop(list(sessions.glob("[0-9]*")))
+
+
+@pytest.fixture
+def world(tmp_path):
+    return World(tmp_path)

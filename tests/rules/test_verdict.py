@@ -1,0 +1,123 @@
+import json
+
+import pytest
+from hypothesis import given
+from hypothesis import strategies as st
+
+from debate_tui.debate.objections import counted_vote
+from debate_tui.debate.verdict import before_verdict, draft_start, read_block_alone, read_reply, without_verdicts
+from tests.support.play import block, objection
+
+ACCEPT, REJECT = block("accept"), block("reject")
+
+
+def vote(reply):
+    return counted_vote(read_reply(reply, voting=True).verdict)
+
+
+@pytest.mark.parametrize(
+    "reply",
+    [
+        ACCEPT,
+        ACCEPT.replace("verdict", "json"),
+        ACCEPT.replace("verdict", ""),
+        ACCEPT.upper(),
+        ACCEPT.replace("\n", "\r\n"),
+        ACCEPT.replace('"}', '",}'),
+        ACCEPT.replace("```", "~~~"),
+        ACCEPT.replace("\n", " "),
+        ACCEPT.removesuffix("```"),
+        f"```python\nnever closed\n\n{ACCEPT}",
+        f"```\n```\n```\n{ACCEPT}\n\n",
+        f"{REJECT}\nOn second thought:\n{ACCEPT}",
+        block(objections=objection(severity="Minor"), ask=None, answers=None),
+        block(position="Write ```code``` and [1,] as they are"),
+    ],
+)
+def test_what_models_really_write_is_forgiven(reply):
+    assert vote(f"Some prose.\n\n{reply}") == "accept"
+
+
+@pytest.mark.parametrize(
+    "reply",
+    [
+        'I accept. My vote is accept. "vote": "accept"',
+        "\n".join(f"> {line}" for line in ACCEPT.splitlines()),
+        "\n".join(f"    {line}" for line in ACCEPT.splitlines()),
+        f"Participant B wrote:\n{ACCEPT}\nand I cannot agree.",
+        f"````markdown\n{ACCEPT}\n````",
+        f"{ACCEPT}\n```verdict\n{{broken\n```",
+        f'{ACCEPT}\n```json\n{{"vote": "reject"}}\n```',
+        f'{ACCEPT}\n```verdict\n{{"position": "cut',
+        '```verdict\n{"position": "p", "vote": "reject", "Vote": "accept"}\n```',
+        '```verdict\n{"vote": "accept"}\n```',
+        '```verdict\n{"position": "p"}\n```',
+        block("accept with conditions"),
+        block(True),
+        block(objections=objection(severity="showstopper")),
+        block(objections=["It loses data."]),
+        block(blockers=["It loses data."], objections="see blockers"),
+    ],
+)
+def test_anything_doubtful_is_unknown(reply):
+    assert vote(reply) is None
+
+
+def test_a_blocker_makes_an_accept_a_reject():
+    assert vote(block(objections=objection())) == "reject"
+    assert vote(block(objections=objection(severity="critical"))) == "reject"
+
+
+def test_a_reject_stands_with_prose_after_it_and_the_prose_is_kept():
+    reading = read_reply(f"Before.\n{REJECT}\nAfter.", voting=True)
+    assert (reading.verdict.vote, reading.text) == ("reject", "Before.\n\nAfter.")
+
+
+def test_a_documents_own_json_is_not_a_verdict():
+    draft = '# Decision\n\n```json\n{"position": "absolute"}\n```\n\nUse that.'
+    reading = read_reply(draft, voting=False)
+    assert (reading.text, reading.has_block, without_verdicts(draft)) == (draft, False, draft)
+
+
+def test_the_block_alone_may_be_bare_json():
+    assert read_block_alone('{"position": "p", "vote": "reject"}', voting=True).vote == "reject"
+
+
+def test_a_block_is_hidden_while_it_arrives():
+    assert {before_verdict(f"Text.\n{ACCEPT[:cut]}") for cut in range(10, len(ACCEPT) + 1)} == {"Text.\n"}
+
+
+@pytest.mark.parametrize(
+    ("text", "published"),
+    [
+        ("Now I have the full picture.\n\n# Decision\nQueue.", "# Decision\nQueue."),
+        ("No heading.", "No heading."),
+        ("# Title\n## Decision\nQueue.", "# Title\n## Decision\nQueue."),
+        ("```sh\n# Decision\n```\n# Decision: a queue", "# Decision: a queue"),
+    ],
+)
+def test_a_draft_starts_at_its_heading(text, published):
+    assert text[draft_start(text) :] == published
+
+
+JSON = st.recursive(
+    st.none() | st.booleans() | st.floats() | st.integers() | st.sampled_from(["accept", "blocker", "O1", "\ud800"]),
+    lambda inner: (
+        st.lists(inner)
+        | st.dictionaries(
+            st.sampled_from(["position", "vote", "objections", "severity", "text", "answers", "figures", "ask"]), inner
+        )
+    ),
+)
+FRAGMENTS = st.lists(st.sampled_from(["```", "verdict", "json", "\n", "> ", "{", "}", ACCEPT]) | st.text(max_size=5))
+
+
+@given(JSON, FRAGMENTS)
+def test_the_reader_never_raises_and_an_accept_is_always_spelled_out(value, fragments):
+    for reply in (f"```verdict\n{json.dumps(value)}\n```", "".join(fragments)):
+        assert vote(reply) != "accept" or "accept" in reply.lower()
+
+
+@given(FRAGMENTS)
+def test_text_that_is_passed_on_holds_no_verdict_to_echo(fragments):
+    assert vote(without_verdicts("".join(fragments))) is None

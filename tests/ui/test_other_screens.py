@@ -1,0 +1,122 @@
+"""Home, the browser, comparison and settings, in a real pseudo-terminal."""
+
+import tomllib
+from importlib.util import find_spec
+
+from debate_tui.common import paths
+from debate_tui.ui.actions import ACTIONS, keymap_problems
+from tests.support import tools
+from tests.support.world import DEMO, RENAMED, install_saved_sessions, wait_until
+from tests.ui.test_debate_screen import SIZES
+
+
+def test_no_two_actions_of_a_screen_share_a_key():
+    assert keymap_problems({action.id: action.keys for action in ACTIONS}) == []
+    assert keymap_problems({"pause": "n"}) == ["[keys] gives 'n' to both pause and note."]
+
+
+@SIZES
+def test_home_chooses_the_format_and_mixes_seats(world, size):
+    with world.terminal(**size) as terminal:
+        terminal.do("", "✓ paid by", "Which? tab enter", "review", "down down enter", "Reviewer")
+        terminal.do("tab tab tab enter", "other", "end enter tab big ctrl+s", "Every voter accepted")
+    turns = world.json("show")["turns"]
+    assert [(turn["role"], turn["agent"], turn["model"]) for turn in turns] == [
+        ("architect", "fake", None),
+        ("reviewer", "other", "big"),
+    ]
+
+
+def test_with_no_agent_home_offers_the_built_in_model_and_a_failed_download_loses_nothing(world):
+    tools.require(find_spec("xllamacpp"), "the local extra")
+    world.write(paths.config_file(), "")
+    with world.terminal(HF_HUB_OFFLINE="1") as terminal:
+        terminal.do(
+            "", "724 MB", "", "demo quality", "", "Download and start", "Which? ctrl+s", "Cannot fetch", "", "Which?"
+        )
+
+
+@SIZES
+def test_the_browser_searches_filters_renames_deletes_and_resumes(world, size):
+    install_saved_sessions()
+    world.rules({"round": 2, "gate": "gate"})
+    paused = world.debate("--pause-after-round")["id"]
+    with world.terminal("sessions", **size) as terminal:
+        terminal.do("", "3 debates", "/ DEBEZIUM", "2 of 3", "space 請求", "1 of 3", "", RENAMED, "escape", "3 debates")
+        terminal.do("s", "Show only", "down down down enter", "2 of 3", "p", "No debate matches", "s", "Show only")
+        terminal.do("enter", "1 of 3", "p", "3 debates", "n", "Rename", "Better enter", "Better")
+        terminal.do("end", DEMO, "x", "for good", "enter", "!for good", "x", "for good", "down enter", "2 debates")
+        terminal.do("home", paused, "r", "This is what innovator" if size["columns"] > 80 else "This is what architect")
+        terminal.do("escape", "● running")
+        world.open_gate()
+        terminal.wait_for_text("‖ paused")
+    assert [each["title"] for each in world.json("list")] == ["Better", "請求イベントの配送方式"]
+    assert len(world.calls()) == 6
+
+
+@SIZES
+def test_a_comparison_by_presets_choice_and_diff(world, size):
+    install_saved_sessions()
+    with world.terminal("compare", DEMO, **size) as terminal:
+        terminal.do("", "Round 3 · Architect", "1", "Round 4 · Pragmatist", "", "reject → accept", "", "withdrawn O2")
+        terminal.do("2", "Round 4 · Architect", "tab tab", "Round 4 · Innovator", "3", "Round 3 · Whole round")
+        terminal.do(
+            "[", "Round 2 · Whole", "4", "Round 4 · Draft", "n", "1 of 4 changes", "n n", "3 of 4", "", "trigger"
+        )
+        terminal.do("N", "2 of 4", "d", "rendered", "enter", "Another debate", "enter", "Which debate", "c3d4 enter")
+        terminal.do("", "Show in this", "1 space innov enter", "Round 1 · Innovator", "", RENAMED)
+
+
+def test_linked_columns_scroll_together_and_follow_a_running_debate(world):
+    long = "".join(f"Paragraph {number}.\n\n" for number in range(200))
+    world.rules({"round": 1, "text": long + "THE-END", "gate": "gate"})
+    world.detach("--pause-after-round")
+    wait_until(lambda: len(world.calls()) == 3)
+    with world.terminal("compare") as terminal:
+        terminal.wait_for_text("Paragraph 1.")
+        world.open_gate()
+        world.wait_for_status("paused")
+        terminal.do("", "innovator position 1", "end")
+        wait_until(lambda: terminal.screen_text().count("THE-END") == 3)
+        terminal.do("l", "unlinked", "home")
+        wait_until(lambda: terminal.screen_text().count("THE-END") == 2)
+
+
+@SIZES
+def test_a_settings_round_trip_that_the_next_run_obeys(world, size):
+    world.configure("# my comment\nfuture = 1")
+    with world.terminal("settings", DEBATE_RETRIES="3", **size) as terminal:
+        terminal.do(
+            "", "from config.toml", "right", "strictness", "tab tab enter", "other", "end enter", "not saved yet"
+        )
+        terminal.do(
+            "ctrl+n", "base_url", "ctrl+n", "overridden by DEBATE_", "99", "must be a whole number from 1 to 30"
+        )
+        terminal.do("ctrl+s", "Nothing was saved", "backspace backspace 2 ctrl+n", "A heading", "enter", "paper")
+        terminal.do("down down down enter")
+        terminal.wait_for_bytes(b"48;2;251;250;247")  # the light ground, before anything is saved
+        terminal.do("ctrl+s", "has comments", "down enter", "config.toml.bak")
+    saved = tomllib.loads(paths.config_file().read_text())
+    assert saved.keys() == {"agent", "agents", "future", "max_rounds", "roles", "theme"} and saved["theme"] == "paper"
+    turns = world.debate()["turns"]
+    assert (turns[-1]["round"], turns[0]["agent"], turns[1]["agent"]) == (2, "other", "fake")
+
+
+def test_a_new_agent_a_projects_file_and_leaving_unsaved(world):
+    with world.terminal("settings") as terminal:
+        terminal.do(
+            "", "from config.toml", "right right", "New agent", "tab tab enter", "Its name", "llm enter", "llm   "
+        )
+        terminal.do(
+            "enter", "gemini", "c o m enter", "agents.llm.command is missing", "tab cat space -u", "!is missing"
+        )
+        terminal.do(
+            "ctrl+s", "Saved", "shift+tab shift+tab shift+tab enter", ".debate.toml", "down enter", "!~/.config"
+        )
+        terminal.do("tab tab right", "max_rounds", "tab 3 escape", "Leave without", "enter", "!Leave without")
+        terminal.do("ctrl+s", "!unsaved", "escape", "What do you need")
+    assert tomllib.loads(paths.config_file().read_text())["agents"]["llm"] == {
+        "kind": "command",
+        "command": ["cat", "-u"],
+    }
+    assert (world.project / ".debate.toml").read_text() == "max_rounds = 3\n"
