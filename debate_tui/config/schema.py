@@ -107,7 +107,7 @@ GENERAL = _table(
     _option("allow_project_hooks", bool, "Seat an agent that may run this project's hooks", project="never"),
     _option("worktree", bool, "Hold the debate in a git worktree of its own", project="never"),
     _option("implement", bool, "Implement an agreed decision in a worktree, without asking", project="never"),
-    _option("output_dir", str, "Keep the debate's files up to date in DIR/<id>/", project="inside"),
+    _option("output_dir", str, "Keep each debate's files up to date in a folder under this one", project="inside"),
     Setting("verbose", bool, "Without a screen, print every turn in full", False),
 )
 LIMITS = _table(

@@ -6,11 +6,11 @@ from collections.abc import Callable, Sequence
 from pathlib import PurePath
 from typing import TYPE_CHECKING, Generic, TypeVar
 
+from rich.text import Text
 from textual import events
 from textual.app import ComposeResult
 from textual.binding import Binding
 from textual.containers import Vertical
-from textual.content import Content
 from textual.screen import ModalScreen
 from textual.widgets import Input, OptionList, Static
 
@@ -28,8 +28,8 @@ Result = TypeVar("Result")
 Choices = Sequence[tuple[str, Result]]
 
 
-def literal(text: str) -> Content:
-    return Content(clean(text))
+def literal(text: str) -> Text:
+    return Text(clean(text))
 
 
 def narrowing(choices: Choices[Result]) -> Callable[[str], Choices[Result]]:

@@ -18,11 +18,12 @@ from debate_tui.common.text import clean
 from debate_tui.ui.actions import bindings_of
 from debate_tui.ui.markdown.blocks import Block, Look, rendered
 from debate_tui.ui.markdown.pieces import MarkdownText
-from debate_tui.ui.markdown.spans import BOLD, Line, Span, padded, restyled, spread, text_of
+from debate_tui.ui.markdown.spans import BOLD, Line, Span, padded, restyled, spread, text_of, width_of
 from debate_tui.ui.widgets.painted import Painted
 from debate_tui.ui.widgets.viewport import Place, Viewport
 
 _SIDES = 4  # a border and a space on each side
+_STATUS_ROOM = 18  # kept free, so that the subtitle stays put as the status changes
 _WHEEL_LINES = 3
 _LINES_PER_BLOCK = 1 << 16  # a selection's row must stay the same while the pane scrolls, so it encodes a place
 _SELECTED = Style(reverse=True)
@@ -111,14 +112,18 @@ class Pane(Painted, can_focus=True):
         )
         lines = [*header, *body, *[()] * (room - len(body))]
         rows = [_framed(left, line, self._text_width, grip if y in thumb else right) for y, line in enumerate(lines)]
-        title_style = BOLD + (colours.tinted(self.accent) if self.has_focus else self.accent)
-        title = [
-            Span(f" {frame.title} ", title_style),
-            Span(f" {frame.subtitle} " * bool(frame.subtitle), colours.muted),
-        ]
-        top = spread(title if frame.title else (), frame.status, width - 4, Span("─", edge))
-        bottom = spread(frame.facts, frame.pills, width - 4, Span("─", edge))
+        top, bottom = self._borders(width - _SIDES, Span("─", edge))
         return [(Span("╭─", edge), *top, Span("─╮", edge)), *rows, (Span("╰─", edge), *bottom, Span("─╯", edge))]
+
+    def _borders(self, width: int, fill: Span) -> tuple[Line, Line]:
+        """A subtitle that does not fit in the top border moves to the bottom one."""
+        frame, colours = self.frame, self.colours
+        title_style = BOLD + (colours.tinted(self.accent) if self.has_focus else self.accent)
+        title = [Span(f" {frame.title} ", title_style)] if frame.title else []
+        subtitle = [Span(f" {frame.subtitle} ", colours.muted)] if frame.subtitle else []
+        fits = width_of([*title, *subtitle]) + max(width_of(frame.status), _STATUS_ROOM) <= width
+        top = spread([*title, *subtitle * fits], frame.status, width, fill)
+        return top, spread([*subtitle * (not fits), *frame.facts], frame.pills, width, fill)
 
     def _thumb(self, room: int, offset: int) -> range:
         viewport = self.viewport

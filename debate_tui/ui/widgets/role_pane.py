@@ -85,7 +85,7 @@ class RolePane(Pane):
         header = paragraph(Span(one_line(turn.position, 400), BOLD + self.accent)) if turn.position else None
         cost = None if turn.usage.cost_usd is None else money(turn.usage.cost_usd)
         facts = dotted(cost, phrases.tokens(turn.usage))
-        speaker = one_line(dotted(turn.agent, model), 60)
+        speaker = one_line(model if model and model.startswith(turn.agent) else dotted(turn.agent, model), 60)
         return Frame(
             title, speaker, (status,), header, (Span(f" {facts} ", colours.muted),) * bool(facts), self._pills(turn)
         )

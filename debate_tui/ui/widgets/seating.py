@@ -8,7 +8,6 @@ from typing import TYPE_CHECKING
 from rich.text import Text
 from textual.app import ComposeResult
 from textual.containers import Horizontal, Vertical
-from textual.content import Content
 from textual.widgets import Button, Input, Label, Select, Static
 
 from debate_tui.agents.local.catalog import find_model
@@ -76,7 +75,7 @@ class Seating(Vertical):
         yield Static(id="offer")
         yield Button("Start", variant="primary", compact=True)
 
-    def _formats(self) -> list[tuple[Content, str]]:
+    def _formats(self) -> list[tuple[Text, str]]:
         return [(literal(name), name) for name in dict.fromkeys([*format_files(), self.app.settings["format"]])]
 
     def take_in_settings(self) -> None:

@@ -1,0 +1,68 @@
+"""The docs' tables are fresh, their links lead somewhere, and their examples run as written."""
+
+import json
+import re
+import subprocess
+from pathlib import Path
+
+import pytest
+
+from debate_tui.common import paths
+from debate_tui.config.settings import load_settings
+from debate_tui.ui.themes import load_themes
+from docs.generate import refreshed
+from tests.support.world import APP
+
+ROOT = Path(__file__).parent.parent
+PAGES = {path.name: path for path in [*ROOT.glob("*.md"), *ROOT.glob("docs/*.md")]}
+
+
+def examples(page, language):
+    return re.findall(rf"^```{language}\n(.*?)^```$", PAGES[page].read_text(), re.MULTILINE | re.DOTALL)
+
+
+@pytest.mark.parametrize("page", PAGES)
+def test_tables_are_fresh_and_links_lead_somewhere(page):
+    text = PAGES[page].read_text()
+    assert refreshed(text) == text, "run: uv run python docs/generate.py"
+    assert [
+        link for link in re.findall(r"\]\((?!http)([^)#]+)", text) if not (PAGES[page].parent / link).exists()
+    ] == []
+
+
+@pytest.mark.parametrize(
+    "script", [script for page in PAGES for script in examples(page, "sh")], ids=lambda text: text[:24]
+)
+def test_shell_examples_run_with_scripted_agents_in_the_vendors_seats(world, script):
+    world.program("debate-tui", f"os.execv(sys.executable, {APP!r} + sys.argv[1:])")
+    config = paths.config_file().read_text().replace('agent = "fake"', 'agent = "other"')
+    scripted = config.partition("[agents.other]")[2]
+    world.write(
+        paths.config_file(), config + "".join(f"[agents.{name}]{scripted}" for name in ("claude", "codex", "gemini"))
+    )
+    world.write("README.md", "A project.")
+    world.make_repository()
+    done = subprocess.run(["sh", "-ec", script], capture_output=True, text=True, stdin=subprocess.DEVNULL)
+    assert done.returncode == 0, done.stderr
+
+
+def test_the_example_config_and_theme_load_without_a_warning(world):
+    config, theme = examples("configuration.md", "toml")
+    world.write(paths.config_file(), config)
+    world.write(paths.config_dir() / "themes" / "example.toml", theme)
+    settings, (themes, problems) = load_settings(world.project), load_themes()
+    assert (settings.agent("ollama").kind, settings.warnings, "example" in themes, problems) == ("openai", [], True, [])
+
+
+def test_in_the_example_format_the_critic_and_reducer_see_the_proposal_but_not_each_other(world):
+    world.write(paths.config_dir() / "formats" / "staged.toml", examples("formats.md", "toml")[0])
+    assert world.debate("--format", "staged")["outcome"] == "unvoted"
+    heard = {call["role"]: set(re.findall(r"what (\w+) says", call["prompt"])) for call in world.calls()}
+    assert (heard["critic"], heard["reducer"], len(heard["moderator"])) == ({"proposer"}, {"proposer"}, 3)
+
+
+def test_every_json_key_is_documented(world):
+    world.rules({"verdict": {"objections": [{"severity": "minor", "text": "A nit."}]}})
+    result = json.loads(world.run("a question", "-m", "1", "--json").stdout)
+    page = PAGES["commands.md"].read_text()
+    assert [key for key in [*result, *result["turns"][0], *result["objections"][0]] if f"`{key}`" not in page] == []
