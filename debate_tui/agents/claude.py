@@ -105,7 +105,7 @@ class ClaudeDecoder(JsonDecoder):
                 yield from self.say(event["delta"]["text"])
             case "message_delta":
                 self._continuing = event["delta"].get("stop_reason") == "max_tokens"
-                self.recovered()
+                self.note_progress()
             case "message_stop":
                 if abandoned:
                     yield from self._abandon(abandoned.get("from_block_index", 0))

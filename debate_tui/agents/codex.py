@@ -139,7 +139,8 @@ class CodexDecoder(JsonDecoder):
                 self.complete = True
 
     def _item(self, item: dict[str, Any], *, done: bool) -> Iterator[AgentEvent]:
-        self.recovered()
+        if item["type"] != "error":  # such an item is only a notice
+            self.note_progress()
         match item["type"], done:
             case "agent_message", True:
                 self.new_paragraph()

@@ -75,6 +75,7 @@ class JsonDecoder(Decoder):
         self._line = bytearray()
         self._break_due = False
         self._retries = 0
+        self._has_worked = False
 
     def event(self, event: dict[str, Any]) -> Iterator[AgentEvent]:
         return iter(())
@@ -118,12 +119,14 @@ class JsonDecoder(Decoder):
         failure = classify(reason, status)
         self._retries += 1
         # One retry is allowed for any fault, since a CLI renews an expired token that way.
-        if self._retries > (_CLI_RETRIES if failure.passes else 1):
+        # Work that is already paid for is worth all the retries that the CLI will make.
+        allowed = 1 if not failure.passes else math.inf if self._has_worked else _CLI_RETRIES
+        if self._retries > allowed:
             self.fail(Failure.SERVER_ERROR if failure is Failure.CRASH else failure, reason)
         yield Activity("retrying", one_line(f"Retrying: {AgentError(failure, reason).detail}", 160))
 
-    def recovered(self) -> None:
-        self._retries = 0
+    def note_progress(self) -> None:
+        self._retries, self._has_worked = 0, True
 
     def failure_on_exit(self, status: int) -> AgentError | None:
         if status == 0 and not self.complete:

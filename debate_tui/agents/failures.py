@@ -5,7 +5,7 @@ from __future__ import annotations
 import re
 from enum import Enum
 
-from debate_tui.common.text import one_line
+from debate_tui.common.text import one_line, without_colour_codes
 from debate_tui.debate.values import Problem
 
 
@@ -45,7 +45,7 @@ class AgentError(Exception):
     def __init__(self, failure: Failure, detail: str = "", *, remedy: str | None = None) -> None:
         super().__init__(detail)
         self.failure = failure
-        self.detail = one_line(_KEY.sub("[key]", _ESCAPE.sub("", detail))).rstrip(".")
+        self.detail = one_line(_KEY.sub("[key]", without_colour_codes(detail))).rstrip(".")
         self.remedy = remedy or failure.remedy
 
     def problem(self, who: str) -> Problem:
@@ -53,7 +53,6 @@ class AgentError(Exception):
         return Problem(self.failure.slug, f"{who} {self.failure.cause}{detail}. {self.remedy}")
 
 
-_ESCAPE = re.compile(r"\x1b\[[0-9;]*m")
 _KEY = re.compile(r"\b(?:sk-[\w-]{12,}|AIza[\w-]{20,})")  # servers quote a rejected key, and errors are stored
 _SIGNS = (
     (

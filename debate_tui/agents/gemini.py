@@ -117,7 +117,6 @@ class Gemini(Agent):
 class GeminiDecoder(JsonDecoder):
     def __init__(self) -> None:
         super().__init__()
-        self._message_start = 0
         self._notice = ""
 
     def event(self, event: dict[str, Any]) -> Iterator[AgentEvent]:
@@ -126,12 +125,11 @@ class GeminiDecoder(JsonDecoder):
                 yield Model(one_line(event["model"], 80))
                 yield Activity("thinking")
             case "message" if event["role"] == "assistant":
-                self.recovered()
+                self.note_progress()
                 yield from self.say(event["content"])
             case "tool_use":
-                self.recovered()
+                self.note_progress()
                 self.new_paragraph()
-                self._message_start = self.length
                 yield tool_activity(event["tool_name"], event.get("parameters"))
             case "error":
                 if event.get("severity") == "error" or "stopping" in event["message"].lower():

@@ -26,8 +26,8 @@ def main() -> None:
         group = int(line)
         if group > 0:
             groups.add(group)
-        else:
-            groups.discard(-group)
+        else:  # 0 follows a failed start, whose group the runner never learnt
+            groups = {each for each in groups if each != -group and signal_group(each, 0)}
     # SIGTERM first: a CLI then ends the children that it gave groups of their own.
     groups = {group for group in groups if signal_group(group, signal.SIGTERM)}
     deadline = time.monotonic() + GRACE_SECONDS

@@ -68,6 +68,7 @@ class Process:
                 preexec_fn=_announce_child,
             )
         except OSError as error:
+            _tell_guard(0)
             missing = isinstance(error, FileNotFoundError | PermissionError) and str(error.filename) == argv[0]
             failure = Failure.NOT_INSTALLED if missing else Failure.CRASH
             raise AgentError(failure, f"{error.filename or argv[0]}: {error.strerror}") from None

@@ -33,7 +33,7 @@ def launch(run: Run, display: Display, settings: Settings) -> int:
 
         return describe(run, as_json=display.as_json)
     if on_screen:
-        return show_screen("debate", settings=settings, run=run)
+        return show_screen("debate", project=settings.folder if settings.has_project else None, run=run)
     if run.session and not run.seats and not run.events:  # it is finished, and nothing more is asked of it
         update_output_folder(run.session)
         print_result(run.session, display)

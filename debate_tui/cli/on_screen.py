@@ -12,18 +12,16 @@ from debate_tui.cli import console
 from debate_tui.common.errors import Code, DebateError
 
 if TYPE_CHECKING:
-    from debate_tui.config.settings import Settings
     from debate_tui.runner.preflight import Run
 
 
-def show_screen(name: str, *folders: Path, settings: Settings | None = None, run: Run | None = None) -> int:
+def show_screen(name: str, *folders: Path, project: Path | None = None, run: Run | None = None) -> int:
     if not console.has_terminal():
         raise DebateError(Code.USAGE, "This needs a terminal. Without one, use `run`, `list`, `show` or `config`.")
     gc.disable()  # start-up makes no garbage worth looking for; the app turns it on again once it has painted
     from debate_tui.config.settings import load_settings, working_folder
 
-    if settings is None or not settings.has_project:
-        settings = load_settings(working_folder(None))
+    settings = load_settings(project or working_folder(None))  # a run's flags are for that run alone
     if not sys.stdin.isatty():  # the question was piped in, so keys must come from the terminal itself
         os.dup2(os.open(os.ttyname(sys.stdout.fileno()), os.O_RDWR | os.O_NOCTTY), 0)
     from debate_tui.ui.app import run_app

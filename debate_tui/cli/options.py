@@ -9,6 +9,7 @@ from typing import Any, TypeVar
 import click
 from click.shell_completion import CompletionItem
 
+from debate_tui.cli import console
 from debate_tui.common import paths
 from debate_tui.config.schema import SETTINGS, Address
 
@@ -59,6 +60,11 @@ folder_option = click.option("-w", "--working-dir", metavar="DIR", help="The pro
 yes_option = click.option("-y", "--yes", is_flag=True, help="Do not ask first.")
 
 
+def _note_verbose(ctx: click.Context, parameter: click.Parameter, given: bool) -> None:
+    if given:  # joined to another flag, as in -vm3
+        console.take_shared_flags(["--verbose"])
+
+
 def _with(function: Function, options: list[Any]) -> Function:
     for option in reversed(options):
         function = option(function)
@@ -77,7 +83,12 @@ def display_options(function: Function) -> Function:
             click.option("-q", "--quiet", is_flag=True, help="Without a screen, print the decision only."),
             # These two work with any command, so they are read before it. They are here to be listed.
             click.option(
-                "-v", "--verbose", is_flag=True, expose_value=False, help="Print every turn, and error codes."
+                "-v",
+                "--verbose",
+                is_flag=True,
+                expose_value=False,
+                callback=_note_verbose,
+                help="Print every turn, and error codes.",
             ),
             click.option("--no-color", is_flag=True, expose_value=False, help="No colour."),
         ],

@@ -12,7 +12,7 @@ from debate_tui.agents.registry import Agents
 from debate_tui.cli.launch import launch
 from debate_tui.cli.options import Display, debate_options, setting_flags
 from debate_tui.common.files import decode_text, read_limited, read_text
-from debate_tui.common.text import clean, one_line
+from debate_tui.common.text import clean, one_line, without_colour_codes
 from debate_tui.config.settings import load_settings, working_folder
 from debate_tui.debate.values import Attachment
 from debate_tui.runner.start import QUESTION_LIMIT, new_debate
@@ -30,7 +30,9 @@ def run_command(question: str | None, file: str | None, context_files: tuple[str
         raise click.UsageError("Give the question as an argument or with --file, not both.")
     if question == "-" or (question is None and not file and not sys.stdin.isatty()):
         file = "-"
-    attachments = [Attachment(one_line(name), clean(_read(name))) for name in dict.fromkeys(context_files)]
+    attachments = [
+        Attachment(one_line(name), clean(without_colour_codes(_read(name)))) for name in dict.fromkeys(context_files)
+    ]
     run = new_debate(_read(file) if file else question or "", settings, Agents(settings), attachments)
     return launch(run, Display.of(given), settings)
 

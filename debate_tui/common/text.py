@@ -15,6 +15,11 @@ def clean(text: str) -> str:
     return _UNSAFE.sub(lambda match: _STAND_INS.get(match[0], "\ufffd"), text)
 
 
+def without_colour_codes(text: str) -> str:
+    """For logs that users paste and errors that programs print."""
+    return re.sub(r"\x1b\[[0-9;]*m", "", text)
+
+
 def one_line(text: str, limit: int = 300) -> str:
     line = " ".join(clean(text[: limit * 8]).split())
     return line if len(line) <= limit else line[: limit - 1].rstrip() + "…"

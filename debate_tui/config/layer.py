@@ -2,6 +2,7 @@
 
 from __future__ import annotations
 
+import contextlib
 import json
 import re
 from collections.abc import Iterable, Mapping
@@ -31,6 +32,8 @@ class Layer:
 
     def set(self, address: Address, value: object, *, typed: bool = False) -> None:
         setting = setting_at(address)
+        if self.path and isinstance(value, str) and not (value := value.strip()):
+            return  # in a file, empty means unset
         try:
             self.values[address] = setting.parse(str(value)) if typed else setting.check(value)
         except ValueError as error:
@@ -96,6 +99,9 @@ def json_layer(name: str, path: Path, *, ignoring: Iterable[str] = ()) -> Layer:
         raise DebateError(Code.CONFIG_INVALID, f"{path} is not valid JSON: {error}. Fix it, or move it away.") from None
     snake = {re.sub(r"(?<=[a-z])(?=[A-Z])", "_", key).lower(): value for key, value in content.items()}
     snake = {key: value for key, value in snake.items() if value is not None and not key.startswith(("_", "//"))}
+    for key in snake.keys() & SETTINGS.keys():  # that tool took "5" and 5.0 for 5
+        with contextlib.suppress(ValueError):
+            snake[key] = SETTINGS[key].parse(str(snake[key]).removesuffix(".0")) if SETTINGS[key].span else snake[key]
     if strictness := snake.pop("reviewer_strictness", None):
         layer.set(("roles", "reviewer", "strictness"), strictness)
     _add_except(layer, snake, ignoring)

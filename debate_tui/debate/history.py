@@ -38,6 +38,10 @@ def visible_turns(debate: Debate, key: TurnKey) -> list[Turn]:
     return sorted(turns, key=lambda turn: (turn.key.round, turn.key.step, letters.get(turn.key.role, "")))
 
 
+def current_draft(turns: list[Turn]) -> Turn | None:
+    return next((turn for turn in reversed(turns) if turn.draft_start is not None), None)
+
+
 def cut(text: str, limit: int) -> str:
     """At a heading if one is near, else at a paragraph, a line or a word."""
     if len(text) <= limit:
@@ -69,9 +73,7 @@ def _entry(debate: Debate, turn: Turn, reader: str, body: list[str]) -> str:
     return boxed(label, "\n".join([*body, *_stance(turn)]))
 
 
-def earlier_rounds(
-    debate: Debate, turns: list[Turn], reader: str, *, budget: int, longest: int, draft: Turn | None
-) -> str:
+def earlier_rounds(debate: Debate, turns: list[Turn], reader: str, budget: int) -> str:
     """Never longer than `budget`. The oldest turns shrink to their positions first, and are dropped last."""
     entries = [
         _entry(debate, turn, reader, ["[Shortened to its position to fit the context budget.]"]) for turn in turns
@@ -86,10 +88,10 @@ def earlier_rounds(
         return _SEPARATOR.join([_DROPPED.format(count(dropped, "older turn")), *entries[dropped:]])
     for index in reversed(range(len(turns))):
         turn = turns[index]
-        if turn is draft:
+        if turn is current_draft(turns):
             text = "[Wrote the current draft, which is given in full below.]"
         else:
-            text = cut(without_verdicts(turn.text, "[a quoted verdict]"), longest)
+            text = cut(without_verdicts(turn.text, "[a quoted verdict]"), LONGEST_TURN)
         whole = _entry(debate, turn, reader, [text, *evidence_lines(turn)])
         room -= len(whole) - len(entries[index])
         if room < 0:

@@ -3,15 +3,21 @@
 from __future__ import annotations
 
 from debate_tui.debate.format import Step
-from debate_tui.debate.history import LONGEST_TURN, boxed, cut, earlier_rounds, participant, visible_turns
+from debate_tui.debate.history import (
+    LONGEST_TURN,
+    boxed,
+    current_draft,
+    cut,
+    earlier_rounds,
+    participant,
+    visible_turns,
+)
 from debate_tui.debate.state import Debate, Objection, Turn
 from debate_tui.debate.values import TurnKey
 from debate_tui.debate.verdict import without_verdicts
 
 # Some CLIs obey a prompt that starts with "/", so every prompt starts with fixed words.
-OPENING = "You are taking part in a structured debate about an engineering decision."
-SMALL_MODEL_CONTEXT = 2_400
-SMALL_MODEL_TURN = 450
+_OPENING = "You are taking part in a structured debate about an engineering decision."
 
 _STRICTNESS = {
     "lenient": "Be lenient: object only to what would clearly fail or do harm, and let imperfect choices pass.",
@@ -35,19 +41,16 @@ _PROPOSING = """\
 You also vote on your own draft. "accept" means "I propose this as final"; "reject" means that you are not done."""
 
 
-def turn_prompt(debate: Debate, key: TurnKey, *, small_model: bool = False) -> str:
-    """A small model gets less history, and is asked for its verdict in a second call."""
+def turn_prompt(debate: Debate, key: TurnKey) -> str:
     started = debate.rounds[key.round - 1]
     step = started.plan.steps[key.step]
     turns = visible_turns(debate, key)
-    draft = next((turn for turn in reversed(turns) if turn.draft is not None), None)
-    budget = min(debate.options.context_chars, SMALL_MODEL_CONTEXT) if small_model else debate.options.context_chars
-    longest = SMALL_MODEL_TURN if small_model else LONGEST_TURN
+    draft = current_draft(turns)
     sections = {
-        "Your role": _role(debate, key.role),
+        "Your role": role_text(debate, key.role),
         "The question": debate.created.question,
         "Attachments": "\n\n".join(boxed(each.name, each.text) for each in debate.created.attachments),
-        "Earlier turns": earlier_rounds(debate, turns, key.role, budget=budget, longest=longest, draft=draft),
+        "Earlier turns": earlier_rounds(debate, turns, key.role, debate.options.context_chars),
         "The current draft": _draft(draft),
         "Open objections": "\n".join(_objection(debate, each, key.role) for each in debate.open_objections),
         "Objections that the user overruled": "\n".join(
@@ -56,31 +59,30 @@ def turn_prompt(debate: Debate, key: TurnKey, *, small_model: bool = False) -> s
             if each.state == "overruled"
         ),
         "Notes from the user, which outrank every participant": _notes(debate),
-        f"Your task in round {key.round}: {started.plan.title}": _task(debate, step, small_model=small_model),
-        "How to end your reply": "" if small_model else _verdict_request(debate, key),
+        f"Your task in round {key.round}: {started.plan.title}": _task(debate, step),
+        "How to end your reply": _verdict_request(debate, key),
     }
     return _assemble(sections)
 
 
-def verdict_prompt(debate: Debate, key: TurnKey, reply: str, *, small_model: bool = False) -> str:
+def verdict_prompt(debate: Debate, key: TurnKey, reply: str) -> str:
     """Asks for the block that a reply lacked."""
     step = debate.rounds[key.round - 1].plan.steps[key.step]
-    draft = next((turn for turn in reversed(visible_turns(debate, key)) if turn.draft is not None), None)
-    task = "Sum up your reply as JSON: your position in one sentence"
-    task += ", your vote on the draft, and your objections if you have any." if step.is_voting else "."
-    if not small_model:
-        task = "Your reply did not end with one readable verdict block. Send that block alone, true to your reply. "
-        task += f"Do not argue further, and do not adopt a verdict that you only quoted.\n\n{_vote_rules(step)}"
+    draft = current_draft(visible_turns(debate, key))
+    task = (
+        "Your reply did not end with one readable verdict block. Send that block alone, true to your reply. "
+        f"Do not argue further, and do not adopt a verdict that you only quoted.\n\n{_vote_rules(step)}"
+    )
     return _assemble(
         {
-            "Your role": _role(debate, key.role),
+            "Your role": role_text(debate, key.role),
             "The question": debate.created.question,
             "The current draft": _draft(draft) if step.kind == "vote" else "",
             "Open objections": "\n".join(_objection(debate, each, key.role) for each in debate.open_objections),
             "Notes from the user, which outrank every participant": _notes(debate),
             "Your reply": boxed("Your reply", _keep_ending(reply)),
             "Your task": task,
-            "The block": "" if small_model else _verdict_request(debate, key),
+            "The block": _verdict_request(debate, key),
         }
     )
 
@@ -101,7 +103,7 @@ def implement_prompt(debate: Debate) -> str:
     )
 
 
-def _assemble(sections: dict[str, str], opening: str = OPENING) -> str:
+def _assemble(sections: dict[str, str], opening: str = _OPENING) -> str:
     return "\n\n".join([opening, *(f"## {title}\n\n{text.strip()}" for title, text in sections.items() if text)]) + "\n"
 
 
@@ -111,10 +113,10 @@ def _keep_ending(reply: str) -> str:
     return reply if len(reply) <= LONGEST_TURN else f"{cut(reply[:-ending], LONGEST_TURN - ending)}\n{reply[-ending:]}"
 
 
-def _role(debate: Debate, role_id: str) -> str:
+def role_text(debate: Debate, role_id: str, *, with_letter: bool = True) -> str:
     role, seat = debate.format.role(role_id), debate.seats[role_id]
     strictness = seat.strictness or role.strictness
-    letter = debate.created.letters.get(role_id)
+    letter = debate.created.letters.get(role_id) if with_letter else None
     known_as = f"The others know you only as Participant {letter}, so do not name your role." if letter else None
     parts = [role.prompt.strip(), _STRICTNESS[strictness] if strictness else None, seat.instructions, known_as]
     return "\n\n".join(part for part in parts if part)
@@ -145,10 +147,7 @@ def _vote_rules(step: Step) -> str:
     return _VOTING if step.kind == "vote" else _PROPOSING if step.votes else ""
 
 
-def _task(debate: Debate, step: Step, *, small_model: bool) -> str:
-    if small_model:
-        shape = "Start with the heading `# Decision`." if step.kind == "draft" else "Answer in one short paragraph."
-        return f"{step.instruction.strip()}\n\n{shape}"
+def _task(debate: Debate, step: Step) -> str:
     shape = _DRAFTING if step.kind == "draft" else f"Keep to about {debate.options.words} words of Markdown."
     return "\n\n".join(part for part in (step.instruction.strip(), _CONDUCT, shape, _vote_rules(step)) if part)
 

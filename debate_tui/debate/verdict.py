@@ -176,7 +176,7 @@ def verdict_schema(figures: tuple[str, ...] = (), *, voting: bool, brief: bool =
     def one_of(words: object) -> dict[str, Any]:
         return {"type": "string", "enum": [*get_args(words)]}
 
-    text = {"type": "string", **({"minLength": 10, "maxLength": 200} if brief else {})}
+    text = {"type": "string", **({"minLength": 40, "maxLength": 200} if brief else {})}
     properties: dict[str, Any] = {"position": text}
     if voting:
         properties["vote"] = one_of(Vote)

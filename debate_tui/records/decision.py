@@ -49,10 +49,14 @@ def _front(debate: Debate) -> str:
 
 
 def _notes(debate: Debate) -> str:
+    last_prompt = max((turn.started_at for turn in debate.turns.values()), default=0.0)
     attached = ", ".join(attachment.name for attachment in debate.created.attachments)
     return paragraphs(
         attached and f"Attached: {inline(attached)}",
-        *(f"Note from the user:\n\n{quote(note.text)}" for note in debate.notes),
+        *(
+            f"Note from the user{', which no role has seen' * (note.at > last_prompt)}:\n\n{quote(note.text)}"
+            for note in debate.notes
+        ),
     )
 
 

@@ -8,7 +8,7 @@ from typing import Any
 
 from debate_tui.common.text import clean
 from debate_tui.debate.outcome import final_votes
-from debate_tui.debate.state import Objection, Turn
+from debate_tui.debate.state import Implementation, Objection, Turn
 from debate_tui.debate.values import Usage
 from debate_tui.sessions.session import Session
 
@@ -51,6 +51,7 @@ def session_json(session: Session, *, turns: bool = True) -> dict[str, Any]:
         "commit": debate.created.commit,
         "branch": debate.workspace.branch if debate.workspace else None,
         "worktree": debate.workspace.path if debate.workspace else None,
+        "implementation": _implementation(debate.implementation) if debate.implementation else None,
         "parent": debate.created.parent,
         "participants": debate.created.letters,
         "notes": [note.text for note in debate.notes],
@@ -80,6 +81,11 @@ def _turn(session: Session, turn: Turn) -> dict[str, Any]:
         "reused": turn.key.round <= session.debate.created.reused_rounds,
         "error": turn.problem.message if turn.problem else None,
     }
+
+
+def _implementation(work: Implementation) -> dict[str, Any]:
+    error = work.problem.message if work.problem else None
+    return {"agent": work.seat.agent, "model": work.seat.model, "ended": work.ended, "error": error}
 
 
 def _objection(objection: Objection) -> dict[str, Any]:

@@ -123,7 +123,7 @@ def _from_state(text: str, path: Path) -> Legacy:
         question=text_in(state, "initial_prompt"),
         started_at=text_in(state, "started_at"),
         ended_at=text_in(state, "ended_at"),
-        max_rounds=limit if type(limit := state.get("max_rounds")) is int else 0,
+        max_rounds=int(limit[1]) if (limit := re.fullmatch(r"([0-9]{1,4})(\.0)?", str(state.get("max_rounds")))) else 0,
         rounds=[
             [reply(round_["agent_a"]), *([reply(round_["agent_b"])] if round_.get("agent_b") else [])]
             for round_ in (rounds if isinstance(rounds, list) else [])
@@ -134,7 +134,7 @@ def _from_state(text: str, path: Path) -> Legacy:
 
 
 def _from_transcript(text: str) -> Legacy | None:
-    text = clean(text)
+    text = "\n".join(line.rstrip() for line in clean(text).split("\n"))
     head, marker, rest = text.partition("## Initial Prompt\n")
     if not marker:
         return None

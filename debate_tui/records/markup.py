@@ -4,7 +4,7 @@ from __future__ import annotations
 
 import html
 import re
-from functools import cache
+from functools import cache, lru_cache
 from typing import TYPE_CHECKING
 
 from debate_tui.common.text import clean
@@ -34,6 +34,7 @@ def fenced(text: str, label: str = "text") -> str:
     return f"{fence}{label}\n{text}\n{fence}"
 
 
+@lru_cache(maxsize=512)  # an output folder is rewritten after every turn, and parsing is most of that work
 def embed(text: str) -> str:
     """Word for word: as it is where that is harmless, and fenced where it holds HTML, an image or an open fence."""
     text = clean(text).strip()

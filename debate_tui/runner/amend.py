@@ -87,6 +87,8 @@ def fork(parent: Session, after_round: int, note_text: str | None, amendment: Am
         debate = replay(events)
     events += _changes(debate, amendment, agents)
     run = Run([*events, note(note_text)] if note_text is not None else events, agents)
+    if debate.rounds[-1].closing and not debate.format.voters:
+        run.warnings.append("This format has nothing after that round, so the fork is only a copy.")
     run.inherited_files = files_of_rounds(parent.folder, after_round)
     return run
 

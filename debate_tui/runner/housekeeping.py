@@ -28,7 +28,7 @@ def clean() -> Iterator[str]:
             reason: str | None = "its session is gone"
         elif debate.status != "finished":
             reason = "its debate has not finished"
-        elif time.time() - debate.updated_at < DAY:
+        elif time.time() - session.journal.path.stat().st_mtime < DAY:
             reason = "it is under a day old"
         else:
             reason = _remove(session)

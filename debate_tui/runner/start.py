@@ -15,7 +15,7 @@ from debate_tui.agents.registry import Agents
 from debate_tui.common import paths
 from debate_tui.common.errors import Code, DebateError, storage_error
 from debate_tui.common.files import KB, size_name
-from debate_tui.common.text import clean
+from debate_tui.common.text import clean, without_colour_codes
 from debate_tui.config.formats import load_format
 from debate_tui.config.seats import resolve_seats, seat_warnings
 from debate_tui.config.settings import Settings
@@ -29,7 +29,7 @@ QUESTION_LIMIT = 500 * KB
 
 
 def check_question(question: str, attachments: Sequence[Attachment] = ()) -> str:
-    question = clean(question).strip()
+    question = clean(without_colour_codes(question)).strip()
     if not question:
         raise DebateError(Code.USAGE, "The question is empty. Type one, or give it with -f FILE or on stdin.")
     if sum(len(text.encode()) for text in (question, *(each.text for each in attachments))) > QUESTION_LIMIT:

@@ -14,7 +14,7 @@ from debate_tui.agents.events import AgentEvent
 from debate_tui.agents.failures import AgentError, Failure
 from debate_tui.agents.registry import Agents
 from debate_tui.common.errors import Code, DebateError
-from debate_tui.debate import prompts, verdict
+from debate_tui.debate import prompts, small_prompts, verdict
 from debate_tui.debate.events import TurnFailed, TurnFinished, TurnStarted
 from debate_tui.debate.objections import counted_vote
 from debate_tui.debate.values import Seat, TurnKey, Usage, Verdict
@@ -88,7 +88,7 @@ class Speaker:
             require_folder(debate.working_folder)
             attempt = earlier.attempt + 1 if earlier else 1
             self._writer.record(TurnStarted(key, kind, attempt, seat.agent, self._agents.model_of(seat)))
-            prompt = prompts.turn_prompt(debate, key, small_model=self._agents[seat.agent].is_small)
+            prompt = (small_prompts if self._agents[seat.agent].is_small else prompts).turn_prompt(debate, key)
             stream, error = await self.call(
                 call_name(key, attempt), seat, prompt, role=key.role, round=key.round, kind=kind
             )
@@ -119,7 +119,7 @@ class Speaker:
         stream, error = self._paid_for(name), None
         if stream is None:
             small = self._agents[seat.agent].is_small
-            prompt = prompts.verdict_prompt(self._debate, key, reply, small_model=small)
+            prompt = (small_prompts if small else prompts).verdict_prompt(self._debate, key, reply)
             schema = verdict.verdict_schema(self._debate.format.role(key.role).figures, voting=voting, brief=small)
             stream, error = await self.call(
                 name, seat, prompt, role=key.role, round=key.round, kind="verdict", schema=schema

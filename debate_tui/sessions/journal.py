@@ -38,15 +38,16 @@ class JournalReader:
         self._line_number = 0
 
     def read(self) -> list[Event]:
-        if self.path.stat().st_size <= self.offset:
+        size = self.path.stat().st_size
+        if size <= self.offset:
             return []
         events = []
         with self.path.open("rb") as journal:
             journal.seek(self.offset)
             for line in journal:
                 event = decode(line)
-                if event is None and not line.endswith(b"\n"):
-                    break  # torn, or being written
+                if event is None and self.offset + len(line) >= size and not line.isspace():
+                    break  # the last line is torn, or being written
                 self.offset += len(line)
                 self._line_number += not line.isspace()
                 if event:

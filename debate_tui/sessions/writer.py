@@ -15,14 +15,14 @@ from msgspec.structs import replace
 from debate_tui.common import paths
 from debate_tui.common.errors import Code, DebateError, storage_error
 from debate_tui.common.files import write_atomically
-from debate_tui.debate.events import Created, Event, RoundStarted, RunEnded, Steering, StepFinished, TurnStarted
+from debate_tui.debate.events import Created, Event, RoundStarted, RunEnded, Steering, StepFinished
 from debate_tui.sessions import inbox, lock
 from debate_tui.sessions.journal import JOURNAL, JournalWriter, encode
 from debate_tui.sessions.session import Session
 from debate_tui.sessions.streams import TURNS
 from debate_tui.sessions.summary import save_summary
 
-_REPEATABLE = (RoundStarted, TurnStarted, StepFinished)  # losing one to a power cut costs nothing
+_REPEATABLE = (RoundStarted, StepFinished)  # losing one to a power cut costs nothing
 
 
 class SessionWriter:

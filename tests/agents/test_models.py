@@ -42,7 +42,6 @@ def test_the_built_in_model_finishes_a_debate(world):
     target = find_model("135m").path
     target.parent.mkdir(parents=True)
     target.symlink_to(tools.SMALL_MODEL)
-    world.configure("retries = 4")  # so small a model is sometimes too brief
     result = world.debate("--agent", "local", "--model", "135m", "-m", "2")
     assert (result["status"], result["cost_usd"]) == ("finished", None) and result["decision"]
     assert [turn["kind"] for turn in result["turns"]] == ["speak"] * 3 + ["draft"] + ["vote"] * 3

@@ -175,3 +175,11 @@ def test_decoders_never_raise_and_what_they_give_can_be_stored(events, noise):
     for decoder in (*DECODERS.values(), ChatDecoder, Decoder):
         stream, reported, _ = decode(decoder(), lines(*events) + noise, stderr="Attempt 1 failed with status 9")
         assert "\x1b" not in stream.text and msgspec.json.encode(reported)
+
+
+def test_a_cli_may_keep_retrying_once_its_turn_has_done_paid_work():
+    retries = lines(*[{"type": "system", "subtype": "api_retry", "error_status": 429, "error": "rate_limit"}] * 8)
+    recording = (FOLDER / "claude-tool.jsonl").read_bytes()
+    before, result, after = recording.partition(b'{"type":"user"')
+    assert decode(ClaudeDecoder(), retries + recording)[2].failure == Failure.RATE_LIMIT
+    assert result and decode(ClaudeDecoder(), before + retries + result + after)[2] is None

@@ -117,6 +117,10 @@ def test_a_file_that_is_not_text_is_refused_by_name(world, saved, words):
     assert "odd.dat" in message and words in message
 
 
+def test_colour_codes_in_a_pasted_log_are_dropped(world):
+    assert world.json("run", "--dry-run", stdin=b"Why \x1b[31mFAILED\x1b[0m?")["question"] == "Why FAILED?"
+
+
 def test_question_and_attachments_share_one_limit(world):
     half = world.write("half.md", "x" * 300_000)
     assert "500 KB" in world.run("run", "-f", half, "--context", half, status=2).stderr

@@ -89,3 +89,11 @@ def test_wait_gives_up_with_124_and_stop_all_stops_every_debate(world):
     world.run("wait", "--seconds", "0", status=124)
     assert world.run("stop", "--all").stdout.count("Stopped") == 2
     assert [each["status"] for each in world.json("list")] == ["interrupted"] * 2
+
+
+def test_the_record_says_when_no_role_saw_a_note(world):
+    world.debate("-m", "2")
+    world.run("note", "latest", "Late.")
+    assert "which no role has seen" in world.run("export").stdout
+    world.run("resume", "-m", "3")
+    assert "Note from the user:" in world.run("export").stdout

@@ -213,3 +213,8 @@ def test_a_format_has_two_to_five_debating_roles(world, debaters):
         assert "two to five" in world.run("run", "a b", "--format", path, status=2).stderr
     else:
         assert len(world.debate("--format", "mine.toml")["turns"]) == debaters + 1
+
+
+def test_loosely_typed_values_in_a_legacy_file_and_empty_values_are_understood(world):
+    world.write(".debate.json", '\ufeff{"maxRounds": "5", "timeout": 30.0, "model": " opus ", "outputDir": ""}')
+    assert [settings()[key] for key in ("max_rounds", "timeout", "model", "output_dir")] == [5, 30, "opus", None]

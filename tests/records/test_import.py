@@ -83,3 +83,8 @@ def test_a_damaged_file_gives_what_can_be_saved(world):
 @pytest.mark.parametrize("content", ["", "# Notes", "{}", '{"rounds": 3}', "[" * 9999, '{"a":' * 9999, b"\x89PNG\0"])
 def test_anything_else_is_refused(world, content):
     assert "no plan-with-debate session" in world.run("import", world.write("odd", content), status=2).stderr
+
+
+def test_a_transcript_with_trailing_spaces(world):
+    path = world.write("history.md", transcript((PROPOSING, ACCEPTING)).replace("\n", " \n"))
+    assert world.json("import", path)["outcome"] == "agreed"

@@ -136,3 +136,10 @@ def test_a_read_only_folder_can_be_read_and_refuses_writes_clearly(world):
     os.remove(world.session().folder / "summary.json")  # noqa: PTH107
     done = with_own_mounts('MOUNT --bind -o ro "$0" "$0"; "$@" list; "$@" resume; "$@" note latest x; "$@" run "a b"')
     assert "paused" in done.stdout and done.stderr.count("Read-only file system") == 3 and len(world.calls()) == 3
+
+
+def test_junk_on_the_last_line_counts_as_torn_even_with_a_line_ending(world):
+    world.debate("--pause-after-round")
+    journal(world).write_bytes(journal(world).read_bytes() + b"\0\0junk\n")
+    assert world.json("resume", "--no-pause-after-round")["outcome"] == "agreed"
+    assert b"junk" in (world.session().folder / "events.torn").read_bytes()

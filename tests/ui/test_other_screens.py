@@ -32,7 +32,18 @@ def test_with_no_agent_home_offers_the_built_in_model_and_a_failed_download_lose
     world.write(paths.config_file(), "")
     with world.terminal(HF_HUB_OFFLINE="1") as terminal:
         terminal.do(
-            "", "724 MB", "", "demo quality", "", "Download and start", "Which? ctrl+s", "Cannot fetch", "", "Which?"
+            "",
+            "724 MB",
+            "",
+            "demo quality",
+            "",
+            "Download and start",
+            "Which? ctrl+s",
+            "Cannot fetch",
+            "",
+            "Which?",
+            "",
+            "f2 sessions",
         )
 
 

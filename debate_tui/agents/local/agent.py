@@ -14,6 +14,7 @@ from debate_tui.agents.local.catalog import DEFAULT_MODEL, find_model
 
 _TOKEN_CAPS = {"draft": 260, "verdict": 400}
 _TURN_TOKEN_CAP = 160
+_AT_LEAST_A_SENTENCE = r"root ::= [^\x00]{80} [^\x00]*"  # left alone it may stop at "Yes.", which counts as empty
 _SEATS_AT_ONCE = 3
 
 
@@ -28,6 +29,8 @@ class Local(Agent):
             raise AgentError(Failure.NOT_INSTALLED, f"{model.name} is not downloaded", remedy="Resume to download it.")
         sampling = {"temperature": 0.6, "repeat_penalty": 1.15, "dry_multiplier": 0.8}
         body = chat_body(request) | sampling | {"max_tokens": _TOKEN_CAPS.get(request.kind, _TURN_TOKEN_CAP)}
+        if not request.schema:
+            body["grammar"] = _AT_LEAST_A_SENTENCE
         threads = max(1, (os.cpu_count() or 1) // _SEATS_AT_ONCE)
         job = {"path": str(model.path), "name": model.name, "threads": threads, "body": body}
         return Launch(own_module("debate_tui.agents.local.worker"), json.dumps(job))

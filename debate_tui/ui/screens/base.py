@@ -10,8 +10,8 @@ from textual.widgets import Input, TextArea
 from debate_tui.ui.actions import Action, actions_of, key_label
 from debate_tui.ui.markdown.spans import BOLD, Line, Span, spread, width_of
 from debate_tui.ui.themes import Colours
-from debate_tui.ui.widgets.bar import Bar
 from debate_tui.ui.widgets.painted import Painted
+from debate_tui.ui.widgets.text_row import TextRow
 
 if TYPE_CHECKING:
     from debate_tui.ui.app import DebateApp
@@ -35,8 +35,8 @@ class BaseScreen(Screen[None]):
     def colours(self) -> Colours:
         return self.app.colours
 
-    def footer(self) -> Bar:
-        return Bar(self._footer_row, id="footer")
+    def footer(self) -> TextRow:
+        return TextRow(self._footer_row, id="footer")
 
     @property
     def unsaved(self) -> str | None:
@@ -73,12 +73,12 @@ class BaseScreen(Screen[None]):
             left += hint
         return spread(left, right, width, Span(" "))
 
-    def repaint_bars(self) -> None:
-        for bar in self.query_children(Bar):
-            bar.repaint()
+    def repaint_rows(self) -> None:
+        for row in self.query_children(TextRow):
+            row.repaint()
 
     def on_descendant_focus(self) -> None:
-        self.repaint_bars()
+        self.repaint_rows()
 
     def on_painted_pressed(self, message: Painted.Pressed) -> None:
         """Textual calls each subclass's handler as well as this one."""

@@ -23,10 +23,10 @@ from debate_tui.ui.markdown.diff_blocks import diff_columns
 from debate_tui.ui.markdown.spans import BOLD, PLAIN, Line, Span
 from debate_tui.ui.screens.base import BaseScreen
 from debate_tui.ui.screens.dialogs import Picker, narrowing
-from debate_tui.ui.widgets.bar import Bar, pill, title_row
 from debate_tui.ui.widgets.painted import Painted
 from debate_tui.ui.widgets.pane import Frame, Pane
 from debate_tui.ui.widgets.role_pane import hue_of, mark_for
+from debate_tui.ui.widgets.text_row import TextRow, pill, title_row
 
 _NARROWEST_COLUMN = 38
 _LISTED_SESSIONS = 500
@@ -65,7 +65,7 @@ class CompareScreen(BaseScreen):
             self.columns = self._preset(self.session, self._role, self._round)
 
     def compose(self) -> ComposeResult:
-        yield Bar(self._title_row, id="title")
+        yield TextRow(self._title_row, id="title")
         yield Container(*self.panes, classes="columns")
         yield self.footer()
 
@@ -133,7 +133,7 @@ class CompareScreen(BaseScreen):
                 pane.show_markdown(texts[index] or "*Nothing was said here.*")
         if not self.focused or not self.focused.display:
             self.panes[0].focus()
-        self.repaint_bars()
+        self.repaint_rows()
 
     def _facts(self, column: Column, before: Column | None) -> Paragraph:
         spans = []
@@ -231,7 +231,7 @@ class CompareScreen(BaseScreen):
 
     def action_link(self) -> None:
         self._linked = not self._linked
-        self.repaint_bars()
+        self.repaint_rows()
 
     def _jump(self, step: int) -> None:
         here = self.panes[0].viewport.first_shown[0] if self._change is None else self._change
@@ -245,7 +245,7 @@ class CompareScreen(BaseScreen):
         for pane in self.panes:
             pane.viewport.go_to((ahead[0], 0))
             pane.repaint()
-        self.repaint_bars()
+        self.repaint_rows()
 
     def action_next_change(self) -> None:
         self._jump(1)

@@ -23,9 +23,9 @@ from debate_tui.ui.markdown.spans import BOLD, Line, Span
 from debate_tui.ui.screens.dialogs import Picker, Reader
 from debate_tui.ui.screens.session_screen import SessionScreen
 from debate_tui.ui.widgets.banner import Banner
-from debate_tui.ui.widgets.bar import Bar, pill
 from debate_tui.ui.widgets.painted import Painted
 from debate_tui.ui.widgets.role_pane import TURN_SEPARATOR, RolePane
+from debate_tui.ui.widgets.text_row import TextRow, pill
 from debate_tui.ui.widgets.timeline import timeline_row
 
 NARROWEST_PANE = 40
@@ -55,10 +55,10 @@ class DebateScreen(SessionScreen):
         self._zoomed = self._pausing = False
 
     def compose(self) -> ComposeResult:
-        yield Bar(self.title_row, id="title")
-        yield Bar(lambda width: timeline_row(self.debate, self.round, width, self.colours), id="timeline")
+        yield TextRow(self.title_row, id="title")
+        yield TextRow(lambda width: timeline_row(self.debate, self.round, width, self.colours), id="timeline")
         yield Banner()
-        yield Bar(self._tabs_row, id="tabs")
+        yield TextRow(self._tabs_row, id="tabs")
         yield Container(*self._moderators, Container(*self._debaters, id="debaters"), id="panes")
         yield self.footer()
 
@@ -161,13 +161,13 @@ class DebateScreen(SessionScreen):
         self.round = max(1, min(number, len(self.debate.rounds)))
         self._at_latest = self.round >= len(self.debate.rounds)
         self.show([])
-        self.repaint_bars()
+        self.repaint_rows()
 
     def _show_pane(self, index: int) -> None:
         if index < len(self.panes) and self.panes[index] in self._in_round:
             self._front = self.panes[index]
             self._arrange()
-            self.repaint_bars()
+            self.repaint_rows()
 
     def _step_pane(self, step: int) -> None:
         if self._front:

@@ -13,9 +13,9 @@ from debate_tui.ui.actions import bindings_of
 from debate_tui.ui.markdown.spans import Span
 from debate_tui.ui.screens.session_screen import SessionScreen
 from debate_tui.ui.widgets.banner import Banner
-from debate_tui.ui.widgets.bar import Bar, pill
 from debate_tui.ui.widgets.pane import Frame, Pane
 from debate_tui.ui.widgets.role_pane import mark_for
+from debate_tui.ui.widgets.text_row import TextRow, pill
 
 _TWO_PANES_FROM = 120
 
@@ -26,7 +26,7 @@ class DecisionScreen(SessionScreen):
     BINDINGS = bindings_of(SCOPE)
 
     def compose(self) -> ComposeResult:
-        yield Bar(self.title_row, id="title")
+        yield TextRow(self.title_row, id="title")
         yield Banner()
         yield Container(Pane("Decision", id="draft"), Pane("Record", id="record"), classes="columns")
         yield self.footer()

@@ -15,7 +15,7 @@ from debate_tui.ui import desktop
 from debate_tui.ui.actions import bindings_of
 from debate_tui.ui.markdown.spans import Line, Span
 from debate_tui.ui.screens.base import BaseScreen
-from debate_tui.ui.widgets.bar import Bar, title_row
+from debate_tui.ui.widgets.text_row import TextRow, title_row
 
 if TYPE_CHECKING:
     from debate_tui.ui.widgets.seating import Seating
@@ -37,7 +37,7 @@ class HomeScreen(BaseScreen):
         self._recent: SessionTable | None = None
 
     def compose(self) -> ComposeResult:
-        yield Bar(self._title_row, id="title")
+        yield TextRow(self._title_row, id="title")
         question = TextArea(placeholder="Kafka or a Postgres outbox for invoice events?", id="question")
         question.border_title = "What do you need to decide?"
         question.cursor_blink = question.highlight_cursor_line = False

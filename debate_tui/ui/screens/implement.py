@@ -16,8 +16,8 @@ from debate_tui.ui.markdown.blocks import Paragraph, paragraph
 from debate_tui.ui.markdown.spans import Span
 from debate_tui.ui.screens.session_screen import SessionScreen
 from debate_tui.ui.widgets.banner import Banner
-from debate_tui.ui.widgets.bar import Bar, pill
 from debate_tui.ui.widgets.pane import Frame, Pane
+from debate_tui.ui.widgets.text_row import TextRow, pill
 
 
 class ImplementScreen(SessionScreen):
@@ -26,7 +26,7 @@ class ImplementScreen(SessionScreen):
     BINDINGS = bindings_of(SCOPE)
 
     def compose(self) -> ComposeResult:
-        yield Bar(self.title_row, id="title")
+        yield TextRow(self.title_row, id="title")
         yield Banner()
         yield Container(Pane(id="work"), Pane("Diff", id="diff"), classes="rows")
         yield self.footer()

@@ -18,8 +18,8 @@ from debate_tui.ui import flows
 from debate_tui.ui.markdown.spans import BOLD, Line, Span
 from debate_tui.ui.screens.base import BaseScreen
 from debate_tui.ui.widgets.banner import Banner
-from debate_tui.ui.widgets.bar import pill, title_row
 from debate_tui.ui.widgets.painted import Painted
+from debate_tui.ui.widgets.text_row import pill, title_row
 
 TICK_SECONDS = 0.11  # slow enough to be cheap, fast enough that text looks live
 
@@ -47,7 +47,7 @@ class SessionScreen(BaseScreen):
             return
         if events := self.session.refresh():
             self.show(events)
-            self.repaint_bars()
+            self.repaint_rows()
         elif self.debate.active:
             self.follow_streams()
             if self._second != (second := int(time.time())):

@@ -27,10 +27,10 @@ from debate_tui.ui.actions import bindings_of
 from debate_tui.ui.markdown.spans import BOLD, Line, Span
 from debate_tui.ui.screens.base import BaseScreen
 from debate_tui.ui.screens.dialogs import Ask, Picker
-from debate_tui.ui.widgets.bar import Bar, pill, title_row
 from debate_tui.ui.widgets.pane import Frame, Pane
 from debate_tui.ui.widgets.role_pane import mark_for
 from debate_tui.ui.widgets.session_table import SessionTable
+from debate_tui.ui.widgets.text_row import TextRow, pill, title_row
 
 _SIDE_BY_SIDE_FROM = 150
 _NONE_YET = "No debates yet. Press esc and ask a question."
@@ -58,7 +58,7 @@ class SessionsScreen(BaseScreen):
         self._searching = False
 
     def compose(self) -> ComposeResult:
-        yield Bar(self._title_row, id="title")
+        yield TextRow(self._title_row, id="title")
         yield self._search
         yield Container(self.table, self._preview, id="browser")
         yield self.footer()
@@ -133,7 +133,7 @@ class SessionsScreen(BaseScreen):
         self._searching = not done
         self.table.when_empty = "No debate matches." if self._all_ids else _NONE_YET
         self.table.show(ids, keep_selection=not afresh)
-        self.repaint_bars()
+        self.repaint_rows()
 
     def on_input_changed(self) -> None:
         self._filter(afresh=True)

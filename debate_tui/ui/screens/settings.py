@@ -22,8 +22,8 @@ from debate_tui.ui.actions import ACTIONS, bindings_of
 from debate_tui.ui.markdown.spans import BOLD, Line, Span
 from debate_tui.ui.screens.base import BaseScreen
 from debate_tui.ui.screens.dialogs import Ask, literal
-from debate_tui.ui.widgets.bar import Bar, title_row
 from debate_tui.ui.widgets.field import Field
+from debate_tui.ui.widgets.text_row import TextRow, title_row
 from debate_tui.ui.widgets.theme_sample import ThemeSample
 
 _PLAIN_TABS = {"defaults": schema.GENERAL, "limits": schema.LIMITS, "theme": schema.APPEARANCE}
@@ -52,7 +52,7 @@ class SettingsScreen(BaseScreen):
         return self._drafts[self._target]
 
     def compose(self) -> ComposeResult:
-        yield Bar(self._title_row, id="title")
+        yield TextRow(self._title_row, id="title")
         titles = {
             "defaults": "Defaults",
             "roles": "Seats",
@@ -134,7 +134,7 @@ class SettingsScreen(BaseScreen):
         for field in self.query(Field):
             source, overridden = self.draft.source(field.address)
             field.explain(source, self.draft.mistake(field.address), overridden=overridden)
-        self.repaint_bars()
+        self.repaint_rows()
 
     async def on_tabs_tab_activated(self, event: Tabs.TabActivated) -> None:
         self._tab = event.tab.id or self._tab

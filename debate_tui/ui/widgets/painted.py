@@ -12,6 +12,7 @@ from textual.message import Message
 from textual.strip import Strip
 from textual.widget import Widget
 
+from debate_tui.common.text import clean
 from debate_tui.ui.markdown.spans import Line, padded, target_at
 from debate_tui.ui.themes import Colours
 
@@ -69,7 +70,7 @@ class Painted(Widget):
 
     def _strip(self, row: Line, width: int) -> Strip:
         base = self.colours.base
-        strip = Strip([Segment(span.text, base + span.style) for span in padded(row, width)], width)
+        strip = Strip([Segment(clean(span.text), base + span.style) for span in padded(row, width)], width)
         for line_filter in self.app.get_line_filters():  # NO_COLOR is one
             strip = strip.apply_filter(line_filter, self.colours.ground or Color(0, 0, 0))
         return strip

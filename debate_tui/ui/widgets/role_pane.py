@@ -10,8 +10,8 @@ from debate_tui.records import phrases
 from debate_tui.sessions.session import Session
 from debate_tui.ui.markdown.blocks import Block, Paragraph, paragraph
 from debate_tui.ui.markdown.spans import BOLD, Line, Span
-from debate_tui.ui.widgets.bar import pill
 from debate_tui.ui.widgets.pane import Frame, Pane
+from debate_tui.ui.widgets.text_row import pill
 
 TURN_SEPARATOR = "\n\n---\n\n"
 _LONGEST_REMARK = 2_000

@@ -11,7 +11,7 @@ from debate_tui.ui.themes import Colours
 from debate_tui.ui.widgets.painted import Painted
 
 
-class Bar(Painted):
+class TextRow(Painted):
     def __init__(self, row: Callable[[int], Line], *, id: str | None = None) -> None:
         super().__init__(id=id)
         self._row = row
