@@ -8,7 +8,7 @@ import sys
 
 from debate_tui.cli import console
 from debate_tui.cli.on_screen import show_screen
-from debate_tui.common.errors import DebateError, storage_error
+from debate_tui.common.errors import Code, DebateError, storage_error
 
 
 def _dispatch() -> int:
@@ -17,6 +17,22 @@ def _dispatch() -> int:
     from debate_tui.cli.commands import run_command_line
 
     return run_command_line()
+
+
+def _own_fault() -> DebateError:
+    import traceback
+
+    from debate_tui.common import paths
+
+    log = paths.data_dir() / "fault.log"
+    try:
+        log.parent.mkdir(parents=True, exist_ok=True)
+        log.write_text(traceback.format_exc(), encoding="utf-8")
+    except OSError:
+        traceback.print_exc()
+    return DebateError(
+        Code.OWN_FAULT, f"debate-tui hit a fault of its own; your debates are saved. Please report {log}."
+    )
 
 
 def main() -> None:
@@ -32,4 +48,6 @@ def main() -> None:
         status = 128 + signal.SIGPIPE
     except OSError as error:
         status = console.report(storage_error(error))
+    except Exception:
+        status = console.report(_own_fault())
     sys.exit(status)

@@ -25,6 +25,7 @@ class Code(Enum):
     GIT_FAILED = "A worktree needs git and a repository with a commit."
     IMPORT_INVALID = "The path holds no plan-with-debate session that can be read."
     MODEL_UNAVAILABLE = "The built-in model could not be downloaded. Check the network, or name a GGUF file."
+    OWN_FAULT = "A bug in debate-tui. Finished turns are saved; `fault.log` in the data folder has the details."
     BUDGET_REACHED = "The debate has spent its budget. Resume with a higher `--budget`."
     TIME_REACHED = "The debate has used its time. Resume with a higher `--total-timeout`."
 
@@ -46,7 +47,7 @@ class DebateError(Exception):
 
     @property
     def exit_status(self) -> int:
-        return 1 if self.code in (Code.SESSION_RUNNING, Code.STORAGE_FAILED) else 2
+        return 1 if self.code in (Code.SESSION_RUNNING, Code.STORAGE_FAILED, Code.OWN_FAULT) else 2
 
 
 def storage_error(error: OSError, place: object = None) -> DebateError:

@@ -104,6 +104,10 @@ class DebateApp(App[None], inherit_bindings=False):
         if len(self.screen_stack) == 1:
             self.go_to("home")
 
+    def _fatal_error(self) -> None:
+        """Replaces Textual's traceback, whose local variables hold the user's text. `run_app` reports the fault."""
+        self._close_messages_no_wait()
+
     def tell(self, message: str, timeout: float = 3) -> None:
         self.notify(clean(message), timeout=timeout, markup=False)
 
@@ -184,6 +188,8 @@ def run_app(settings: Settings, first: str, folders: Sequence[Path], run: Run | 
         app.run()
     finally:
         _write(desktop.RESTORE_TITLE)
+    if fault := app._exception:
+        raise getattr(fault, "error", fault)  # a worker wraps its own
     return app.return_code or 0, app.lookout.parting_words() if app.lookout else ""
 
 

@@ -6,6 +6,7 @@ import sys
 
 import pytest
 
+from debate_tui.cli import main
 from debate_tui.common import paths
 from tests.support.world import APP, BLOCKER, QUESTION, wait_until
 
@@ -184,3 +185,11 @@ def test_the_demo_is_labelled_and_has_one_objection_that_stands(world):
     assert (result["scripted"], result["outcome"]) == (True, "majority")
     assert [each["state"] for each in result["objections"]] == ["withdrawn", "withdrawn", "open"]
     assert "Scripted example" in world.run("export").stdout
+
+
+def test_a_fault_of_our_own_is_one_line_and_a_log(monkeypatch, capsys):
+    monkeypatch.setattr(main, "_dispatch", lambda: 1 / 0)
+    with pytest.raises(SystemExit, match="1"):
+        main.main()
+    assert capsys.readouterr().err.count("\n") == 1
+    assert "ZeroDivisionError" in (paths.data_dir() / "fault.log").read_text()

@@ -116,7 +116,7 @@ def test_a_journal_that_cannot_grow_blocks_and_loses_no_reply(world):
 def with_own_mounts(script, *arguments):
     prefix = [*tools.without_network(), "--mount", "sh", "-c", script.replace("MOUNT", tools.program("mount"))]
     done = subprocess.run([*prefix, paths.sessions_dir(), *APP, *arguments], capture_output=True, text=True, input="")
-    assert "Traceback" not in done.stderr
+    assert "Traceback" not in done.stderr and "fault.log" not in done.stderr
     return done
 
 

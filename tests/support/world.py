@@ -75,7 +75,7 @@ class World:
         argv = [*prefix, *APP, *map(str, arguments)]
         done = subprocess.run(argv, input=stdin, capture_output=True, timeout=400, **options)
         done.stdout, done.stderr = done.stdout.decode(), done.stderr.decode()
-        assert "Traceback" not in done.stderr, done.stderr
+        assert "Traceback" not in done.stderr and "fault.log" not in done.stderr, done.stderr
         assert done.returncode == status, done.stderr + done.stdout[:600]
         return done
 

@@ -19,7 +19,7 @@ def test_no_two_actions_of_a_screen_share_a_key():
 def test_home_chooses_the_format_and_mixes_seats(world, size):
     with world.terminal(**size) as terminal:
         terminal.do("", "✓ paid by", "Which? tab enter", "review", "down down enter", "Reviewer")
-        terminal.do("tab tab tab enter", "other", "end enter tab big ctrl+s", "Every voter accepted")
+        terminal.do("tab tab tab enter", "other", "end enter", "!Agent for", "tab big ctrl+s", "Every voter accepted")
     turns = world.json("show")["turns"]
     assert [(turn["role"], turn["agent"], turn["model"]) for turn in turns] == [
         ("architect", "fake", None),
@@ -119,7 +119,7 @@ def test_a_new_agent_a_projects_file_and_leaving_unsaved(world):
             "", "from config.toml", "right right", "New agent", "tab tab enter", "Its name", "llm enter", "llm   "
         )
         terminal.do(
-            "enter", "gemini", "c o m enter", "agents.llm.command is missing", "tab cat space -u", "!is missing"
+            "enter", "gemini", "end up enter", "agents.llm.command is missing", "tab cat space -u", "!is missing"
         )
         terminal.do(
             "ctrl+s", "Saved", "shift+tab shift+tab shift+tab enter", ".debate.toml", "down enter", "!~/.config"

@@ -4,8 +4,9 @@ from __future__ import annotations
 
 from typing import TYPE_CHECKING, ClassVar
 
+from textual.geometry import Offset
 from textual.screen import Screen
-from textual.widgets import Input, TextArea
+from textual.widget import Widget
 
 from debate_tui.ui.actions import Action, actions_of, key_label
 from debate_tui.ui.markdown.spans import BOLD, Line, Span, spread, width_of
@@ -52,7 +53,7 @@ class BaseScreen(Screen[None]):
 
     def _hint(self, action: Action) -> list[Span]:
         keys, target = self.keys_of(action), ("action", action.id)
-        if isinstance(self.focused, Input | TextArea):  # a plain key would be typed
+        if self.focused and self.focused.check_consume_key("a", "a"):  # a plain key would be typed
             keys = [key for key in keys if len(key) > 1] or keys
         if action.id == "previous_round":
             keys = [
@@ -72,6 +73,11 @@ class BaseScreen(Screen[None]):
                 break
             left += hint
         return spread(left, right, width, Span(" "))
+
+    def get_widget_and_offset_at(self, x: int, y: int) -> tuple[Widget | None, Offset | None]:
+        """Textual crashes on a click that lands on a widget which has been removed but is still painted."""
+        widget, offset = super().get_widget_and_offset_at(x, y)
+        return (widget, offset) if widget and widget.is_attached else (None, None)
 
     def repaint_rows(self) -> None:
         for row in self.query_children(TextRow):
@@ -116,7 +122,8 @@ class BaseScreen(Screen[None]):
         self.app.go_to("settings")
 
     def action_back(self) -> None:
-        self.app.go_back()
+        if self.is_active:  # else a dialog has just opened over it
+            self.app.go_back()
 
     async def action_quit(self) -> None:
         await self.app.action_quit()

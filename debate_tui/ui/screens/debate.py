@@ -22,7 +22,6 @@ from debate_tui.ui.actions import bindings_of
 from debate_tui.ui.markdown.spans import BOLD, Line, Span
 from debate_tui.ui.screens.dialogs import Picker, Reader
 from debate_tui.ui.screens.session_screen import SessionScreen
-from debate_tui.ui.widgets.banner import Banner
 from debate_tui.ui.widgets.painted import Painted
 from debate_tui.ui.widgets.role_pane import TURN_SEPARATOR, RolePane
 from debate_tui.ui.widgets.text_row import TextRow, pill
@@ -49,18 +48,18 @@ class DebateScreen(SessionScreen):
         self._debaters = [RolePane(self.session, role) for role in format_.debaters]
         self._moderators = [RolePane(self.session, role) for role in format_.role_ids if role not in format_.debaters]
         self.panes = [*self._debaters, *self._moderators]
+        self._debaters_box = Container(*self._debaters, id="debaters")
+        self._tabs = TextRow(self._tabs_row)
         self.round = max(1, len(self.debate.rounds))
         self._front = self.panes[0] if self.panes else None  # the pane that a narrow screen shows
         self._at_latest = True
         self._zoomed = self._pausing = False
 
-    def compose(self) -> ComposeResult:
-        yield TextRow(self.title_row, id="title")
+    def body(self) -> ComposeResult:
         yield TextRow(lambda width: timeline_row(self.debate, self.round, width, self.colours), id="timeline")
-        yield Banner()
-        yield TextRow(self._tabs_row, id="tabs")
-        yield Container(*self._moderators, Container(*self._debaters, id="debaters"), id="panes")
-        yield self.footer()
+        yield self.banner
+        yield self._tabs
+        yield Container(*self._moderators, self._debaters_box, id="panes")
 
     def on_mount(self) -> None:
         if self.debate.active and not any(turn.state == "done" for turn in self.debate.turns.values()):
@@ -117,7 +116,7 @@ class DebateScreen(SessionScreen):
     def _arrange(self, *, follow_speaker: bool = False) -> None:
         """Side by side where each pane has room, and as tabs where not."""
         panes = self._in_round
-        if not self._front or not panes:
+        if not self._front or not self._front.is_attached or not panes:
             return
         as_tabs = self._zoomed or self.app.size.width < NARROWEST_PANE * len(self._debaters)
         speaking = [pane for pane in panes if pane.turns and pane.turns[-1].state == "running"]
@@ -129,10 +128,10 @@ class DebateScreen(SessionScreen):
             self._front = speaking[0]
         for pane in self.panes:
             pane.display = pane is self._front if as_tabs else pane in panes
-        debaters, drafting = self.query_one("#debaters"), any(pane in speaking for pane in self._moderators)
+        debaters, drafting = self._debaters_box, any(pane in speaking for pane in self._moderators)
         debaters.display = any(pane.display for pane in self._debaters)
         debaters.set_class(drafting and not any(pane.turns for pane in self._debaters), "idle")
-        self.query_one("#tabs").display = as_tabs
+        self._tabs.display = as_tabs
         if self.focused is not self._front:
             self.set_focus(self._front)
 

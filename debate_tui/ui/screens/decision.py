@@ -2,6 +2,8 @@
 
 from __future__ import annotations
 
+from pathlib import Path
+
 from textual.app import ComposeResult
 from textual.containers import Container
 
@@ -12,10 +14,9 @@ from debate_tui.records.markup import paragraphs
 from debate_tui.ui.actions import bindings_of
 from debate_tui.ui.markdown.spans import Span
 from debate_tui.ui.screens.session_screen import SessionScreen
-from debate_tui.ui.widgets.banner import Banner
 from debate_tui.ui.widgets.pane import Frame, Pane
 from debate_tui.ui.widgets.role_pane import mark_for
-from debate_tui.ui.widgets.text_row import TextRow, pill
+from debate_tui.ui.widgets.text_row import pill
 
 _TWO_PANES_FROM = 120
 
@@ -25,11 +26,13 @@ class DecisionScreen(SessionScreen):
     ABOUT = "The outcome is counted from the votes on this exact draft. Export it as a record to commit."
     BINDINGS = bindings_of(SCOPE)
 
-    def compose(self) -> ComposeResult:
-        yield TextRow(self.title_row, id="title")
-        yield Banner()
-        yield Container(Pane("Decision", id="draft"), Pane("Record", id="record"), classes="columns")
-        yield self.footer()
+    def __init__(self, folder: Path) -> None:
+        super().__init__(folder)
+        self._draft, self._record = Pane("Decision"), Pane("Record")
+
+    def body(self) -> ComposeResult:
+        yield self.banner
+        yield Container(self._draft, self._record, classes="columns")
 
     def show(self, events: list[Event]) -> None:
         if self.is_active and any(isinstance(event, Reopened) for event in events):
@@ -39,7 +42,7 @@ class DecisionScreen(SessionScreen):
         running = [pill("● Running", colours.primary, colours), Span(" There is no outcome yet.")]
         self.show_banner(self.standing() or running, self._votes())
         rest = [text for title, text in sections(debate).items() if title != OUTCOME]
-        draft, record = self.query_one("#draft", Pane), self.query_one("#record", Pane)
+        draft, record = self._draft, self._record
         record.display = self.app.size.width >= _TWO_PANES_FROM
         text = debate.decision or "No draft has been written yet."
         if debate.drafts:

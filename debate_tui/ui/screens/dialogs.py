@@ -3,6 +3,7 @@
 from __future__ import annotations
 
 from collections.abc import Callable, Sequence
+from itertools import starmap
 from pathlib import PurePath
 from typing import TYPE_CHECKING, Generic, TypeVar
 
@@ -13,6 +14,7 @@ from textual.binding import Binding
 from textual.containers import Vertical
 from textual.screen import ModalScreen
 from textual.widgets import Input, OptionList, Static
+from textual.widgets.option_list import Option
 
 from debate_tui.common.text import clean
 from debate_tui.ui.actions import bindings_of
@@ -59,8 +61,24 @@ class Dialog(ModalScreen[Result | None], Generic[Result]):
     def fields(self) -> ComposeResult:
         yield from ()
 
+    def close(self, result: Result | None) -> None:
+        if self.is_active:  # a key may have been pressed twice
+            self.dismiss(result)
+
     def action_cancel(self) -> None:
-        self.dismiss(None)
+        self.close(None)
+
+
+class _Entry(Option, Generic[Result]):
+    def __init__(self, label: str, value: Result) -> None:
+        super().__init__(literal(label))
+        self.value = value
+
+
+class _Entries(OptionList):
+    def on_click(self, event: events.Click) -> None:
+        if event.style.meta.get("option", 0) >= self.option_count:  # still painted, but filtered out
+            event.prevent_default()
 
 
 class Picker(Dialog[Result]):
@@ -69,34 +87,34 @@ class Picker(Dialog[Result]):
     BINDINGS = [Binding("down,j", "move(1)", "Down"), Binding("up,k", "move(-1)", "Up")]
 
     def __init__(
-        self, title: str, choices: Choices[Result] | Callable[[str], Choices[Result]], message: str = ""
+        self, title: str, choices: Choices[Result] | Callable[[str], Choices[Result]], message: str = "", first: int = 0
     ) -> None:
         super().__init__(title, message)
         self._find = choices if callable(choices) else None
-        self._choices = choices("") if callable(choices) else choices
+        self._list = _Entries(*starmap(_Entry, choices("") if callable(choices) else choices), compact=True)
+        self._list.highlighted = first
 
     def fields(self) -> ComposeResult:
         if self._find:
             yield Input(placeholder="Type to search", compact=True)
-        yield OptionList(*(literal(label) for label, _ in self._choices), compact=True)
+        yield self._list
 
     def on_mount(self) -> None:
-        self.query_one(OptionList).action_first()
+        self.call_after_refresh(self._list.scroll_to_highlight)
 
     def on_input_changed(self, event: Input.Changed) -> None:
         assert self._find
-        self._choices = self._find(event.value)
-        self.query_one(OptionList).set_options(literal(label) for label, _ in self._choices).action_first()
+        self._list.set_options(starmap(_Entry, self._find(event.value))).action_first()
 
     def on_input_submitted(self) -> None:
-        self.query_one(OptionList).action_select()
+        self._list.action_select()
 
     def action_move(self, step: int) -> None:
-        options = self.query_one(OptionList)
-        (options.action_cursor_down if step > 0 else options.action_cursor_up)()
+        (self._list.action_cursor_down if step > 0 else self._list.action_cursor_up)()
 
     def on_option_list_option_selected(self, event: OptionList.OptionSelected) -> None:
-        self.dismiss(self._choices[event.option_index][1])
+        assert isinstance(event.option, _Entry)
+        self.close(event.option.value)
 
 
 class Ask(Dialog[str]):
@@ -108,7 +126,7 @@ class Ask(Dialog[str]):
         yield LineInput(clean(self._value), compact=True)
 
     def on_input_submitted(self, event: Input.Submitted) -> None:
-        self.dismiss(event.value.strip())
+        self.close(event.value.strip())
 
 
 class LineInput(Input):
@@ -141,4 +159,5 @@ class Reader(ModalScreen[None]):
         self.app.copy_from(self)
 
     def action_back(self) -> None:
-        self.dismiss()
+        if self.is_active:
+            self.dismiss()

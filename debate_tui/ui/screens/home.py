@@ -98,8 +98,7 @@ class HomeScreen(BaseScreen):
         from debate_tui.runner.start import new_debate
         from debate_tui.ui import flows
 
-        assert self._seating
-        text, settings = question.text, await self._seating.chosen_settings()
+        text, settings = question.text, await self._seating.chosen_settings() if self._seating else self.app.settings
         if folder := await flows.launch(self.app, lambda: new_debate(text, settings, Agents(settings))):
             question.clear()
             self.app.go_to("debate", folder)

@@ -2,6 +2,8 @@
 
 from __future__ import annotations
 
+from pathlib import Path
+
 from textual.app import ComposeResult
 from textual.containers import Container
 
@@ -15,9 +17,8 @@ from debate_tui.ui.actions import bindings_of
 from debate_tui.ui.markdown.blocks import Paragraph, paragraph
 from debate_tui.ui.markdown.spans import Span
 from debate_tui.ui.screens.session_screen import SessionScreen
-from debate_tui.ui.widgets.banner import Banner
 from debate_tui.ui.widgets.pane import Frame, Pane
-from debate_tui.ui.widgets.text_row import TextRow, pill
+from debate_tui.ui.widgets.text_row import pill
 
 
 class ImplementScreen(SessionScreen):
@@ -25,11 +26,13 @@ class ImplementScreen(SessionScreen):
     ABOUT = "One agent edits a worktree of the project and commits to its branch. Your checkout is not touched."
     BINDINGS = bindings_of(SCOPE)
 
-    def compose(self) -> ComposeResult:
-        yield TextRow(self.title_row, id="title")
-        yield Banner()
-        yield Container(Pane(id="work"), Pane("Diff", id="diff"), classes="rows")
-        yield self.footer()
+    def __init__(self, folder: Path) -> None:
+        super().__init__(folder)
+        self._work, self._diff = Pane(), Pane("Diff")
+
+    def body(self) -> ComposeResult:
+        yield self.banner
+        yield Container(self._work, self._diff)
 
     def show(self, events: list[Event]) -> None:
         work, workspace, colours = self.debate.implementation, self.debate.workspace, self.colours
@@ -47,7 +50,7 @@ class ImplementScreen(SessionScreen):
             ]
         where = [Span(" Branch ", colours.muted), Span(workspace.branch)] if workspace else []
         self.show_banner([*state, *where])
-        pane, diff = self.query_one("#work", Pane), self.query_one("#diff", Pane)
+        pane, diff = self._work, self._diff
         pane.frame = Frame("Implementer", one_line(work.seat.label))
         pane.viewport.following = True
         self.follow_streams()
@@ -67,4 +70,4 @@ class ImplementScreen(SessionScreen):
                 for each in stream.activity
                 if each.detail
             ]
-            self.query_one("#work", Pane).show_markdown(stream.text, [Paragraph(), *doing] if doing else [])
+            self._work.show_markdown(stream.text, [Paragraph(), *doing] if doing else [])

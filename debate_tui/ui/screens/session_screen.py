@@ -5,6 +5,8 @@ from __future__ import annotations
 import time
 from pathlib import Path
 
+from textual.app import ComposeResult
+
 from debate_tui.common.errors import Code, DebateError
 from debate_tui.common.text import clock, dotted, money, one_line, roughly
 from debate_tui.debate.estimate import seconds_left
@@ -19,7 +21,7 @@ from debate_tui.ui.markdown.spans import BOLD, Line, Span
 from debate_tui.ui.screens.base import BaseScreen
 from debate_tui.ui.widgets.banner import Banner
 from debate_tui.ui.widgets.painted import Painted
-from debate_tui.ui.widgets.text_row import pill, title_row
+from debate_tui.ui.widgets.text_row import TextRow, pill, title_row
 
 TICK_SECONDS = 0.11  # slow enough to be cheap, fast enough that text looks live
 
@@ -29,11 +31,21 @@ class SessionScreen(BaseScreen):
         super().__init__()
         self.session = Session(folder)
         self.usual_turn: float | None = None
+        self.banner = Banner()
+        self._title = TextRow(self._title_row, id="title")
         self._second = 0
 
     @property
     def debate(self) -> Debate:
         return self.session.debate
+
+    def compose(self) -> ComposeResult:
+        yield self._title
+        yield from self.body()
+        yield self.footer()
+
+    def body(self) -> ComposeResult:
+        yield self.banner
 
     def on_mount(self) -> None:
         if self.debate.active:
@@ -52,7 +64,7 @@ class SessionScreen(BaseScreen):
             self.follow_streams()
             if self._second != (second := int(time.time())):
                 self._second = second
-                self.query_one("#title", Painted).repaint()
+                self._title.repaint()
 
     def show(self, events: list[Event]) -> None:
         """Bring the screen up to date with the debate, to which these events have just come."""
@@ -60,7 +72,7 @@ class SessionScreen(BaseScreen):
     def follow_streams(self) -> None:
         """Bring it up to date with the running turns."""
 
-    def title_row(self, width: int) -> Line:
+    def _title_row(self, width: int) -> Line:
         debate, colours = self.debate, self.colours
         now = int(time.time())
         elapsed = debate.seconds + (max(0.0, now - debate.updated_at) if debate.active else 0)
@@ -89,7 +101,7 @@ class SessionScreen(BaseScreen):
         return [pill(f"{phrases.MARKS[word]} {name}", colours.tone(word), colours), Span(f" {one_line(detail, 600)}")]
 
     def show_banner(self, *rows: list[Span]) -> None:
-        self.query_one(Banner).show([row for row in rows if row])
+        self.banner.show([row for row in rows if row])
 
     def offers(self, action: str) -> bool:
         debate = self.debate

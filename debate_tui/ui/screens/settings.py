@@ -7,7 +7,7 @@ import re
 from textual.app import ComposeResult
 from textual.containers import Horizontal, VerticalScroll
 from textual.widget import Widget
-from textual.widgets import Button, Label, Select, Tab, Tabs
+from textual.widgets import Button, Label, Tab, Tabs
 
 from debate_tui.common import paths
 from debate_tui.common.errors import Code, DebateError
@@ -16,12 +16,13 @@ from debate_tui.config import schema
 from debate_tui.config.draft import Draft
 from debate_tui.config.formats import format_files, load_format
 from debate_tui.config.schema import Address, setting_at
-from debate_tui.config.settings import load_settings
+from debate_tui.config.settings import PROJECT_FILE, load_settings
 from debate_tui.ui import flows
 from debate_tui.ui.actions import ACTIONS, bindings_of
 from debate_tui.ui.markdown.spans import BOLD, Line, Span
 from debate_tui.ui.screens.base import BaseScreen
-from debate_tui.ui.screens.dialogs import Ask, literal
+from debate_tui.ui.screens.dialogs import Ask
+from debate_tui.ui.widgets.choice import Choice, as_labels
 from debate_tui.ui.widgets.field import Field
 from debate_tui.ui.widgets.text_row import TextRow, title_row
 from debate_tui.ui.widgets.theme_sample import ThemeSample
@@ -63,10 +64,13 @@ class SettingsScreen(BaseScreen):
         }
         yield Tabs(*(Tab(title, id=tab) for tab, title in titles.items()))
         yield VerticalScroll(id="fields", can_focus=False)
-        targets = [(literal(paths.shorten(draft.file.path)), target) for target, draft in self._drafts.items()]
+        targets = {
+            "user": f"Your own {paths.shorten(paths.config_file())}",
+            "project": f"This project's {PROJECT_FILE}",
+        }
         with Horizontal(id="saving", classes="row"):
             yield Label("Save to", classes="name")
-            yield Select(targets, value=self._target, allow_blank=False, compact=True, id="target")
+            yield Choice("Save to", targets, self._target, id="target")
             yield Button("Save", variant="primary", compact=True, id="save")
         yield self.footer()
 
@@ -113,7 +117,7 @@ class SettingsScreen(BaseScreen):
         entry = self._entries.setdefault(tab, names[0])
         chooser: list[Widget] = [
             Label(_ENTRY_LABELS[tab], classes="name"),
-            Select([(name, name) for name in names], value=entry, allow_blank=False, compact=True, id="entry"),
+            Choice(_ENTRY_LABELS[tab], as_labels(*names), entry, id=tab),
         ]
         if tab == "agents":
             chooser.append(Button("New agent", compact=True, id="new"))
@@ -128,7 +132,7 @@ class SettingsScreen(BaseScreen):
             await box.mount_all(self._fields())
         self._explain()
         if had_focus:
-            box.query("Select, Input").first().focus()
+            box.query("Choice, Input").first().focus()
 
     def _explain(self) -> None:
         for field in self.query(Field):
@@ -140,14 +144,12 @@ class SettingsScreen(BaseScreen):
         self._tab = event.tab.id or self._tab
         await self._rebuild()
 
-    async def on_select_changed(self, event: Select.Changed) -> None:
-        value = str(event.value)
-        if event.select.id == "target" and value != self._target:
-            self._target = value
-            await self._rebuild()
-        elif event.select.id == "entry" and event.select.is_attached and value != self._entries[self._tab]:
-            self._entries[self._tab] = value
-            await self._rebuild()
+    async def on_choice_changed(self, event: Choice.Changed) -> None:
+        if event.choice.id == "target":
+            self._target = event.value
+        else:
+            self._entries[str(event.choice.id)] = event.value
+        await self._rebuild()
 
     def on_field_edited(self, message: Field.Edited) -> None:
         if not message.field.is_attached:

@@ -7,10 +7,11 @@ from collections.abc import Sequence
 from textual.app import ComposeResult
 from textual.containers import Horizontal, Vertical
 from textual.message import Message
-from textual.widgets import Input, Label, Select
+from textual.widgets import Input, Label
 
 from debate_tui.config.schema import Address
 from debate_tui.ui.screens.dialogs import literal
+from debate_tui.ui.widgets.choice import Choice, as_labels
 
 
 class Field(Vertical):
@@ -26,13 +27,10 @@ class Field(Vertical):
         self.address, self._help = address, help_
         self._source = Label(classes="remark")
         self._hint = Label(literal(help_), classes="hint")
-        self.control: Input | Select[str]
+        self.control: Input | Choice
         shows_through = f"({inherited or 'unset'})"
         if choices:
-            options = [(literal(each), each) for each in dict.fromkeys([*choices, text]) if each]
-            self.control = Select(
-                options, value=text or Select.NULL, prompt=shows_through.replace("[", "("), compact=True
-            )
+            self.control = Choice(address[-1], {"": shows_through, **as_labels(*choices)}, text)
         else:
             self.control = Input(text, placeholder=shows_through, compact=True)
 
@@ -46,10 +44,8 @@ class Field(Vertical):
         self._hint.update(literal(f"✗ {mistake}" if mistake else self._help))
         self._hint.set_class(bool(mistake), "mistake")
 
-    def on_input_changed(self, event: Input.Changed) -> None:
+    def on_input_changed(self, event: Input.Changed | Choice.Changed) -> None:
         event.stop()
         self.post_message(self.Edited(self, event.value))
 
-    def on_select_changed(self, event: Select.Changed) -> None:
-        event.stop()
-        self.post_message(self.Edited(self, event.value if isinstance(event.value, str) else ""))
+    on_choice_changed = on_input_changed

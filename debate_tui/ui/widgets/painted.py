@@ -47,7 +47,7 @@ class Painted(Widget):
 
     def repaint(self) -> Self:
         """Call after any change to what `paint` reads."""
-        if self._painted_for is None or not self.display:
+        if self._painted_for is None or not self.display or not self.is_attached:
             self._painted_for = None  # it is painted when it is next shown
             return self
         before = self.rows

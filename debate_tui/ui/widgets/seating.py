@@ -8,7 +8,7 @@ from typing import TYPE_CHECKING
 from rich.text import Text
 from textual.app import ComposeResult
 from textual.containers import Horizontal, Vertical
-from textual.widgets import Button, Input, Label, Select, Static
+from textual.widgets import Button, Input, Label, Static
 
 from debate_tui.agents.local.catalog import find_model
 from debate_tui.agents.registry import PREFERRED, Agents
@@ -20,6 +20,7 @@ from debate_tui.config.seats import resolve_seats
 from debate_tui.config.settings import Settings
 from debate_tui.debate.values import Seat
 from debate_tui.ui.screens.dialogs import literal
+from debate_tui.ui.widgets.choice import Choice, as_labels
 
 if TYPE_CHECKING:
     from debate_tui.ui.app import DebateApp
@@ -28,23 +29,24 @@ if TYPE_CHECKING:
 class SeatRow(Horizontal):
     def __init__(self, role: str, name: Text, seat: Seat, agents: Agents) -> None:
         super().__init__(classes="row")
-        self.role, self._agents, self._agent_name = role, agents, seat.agent
-        names = dict.fromkeys([*agents.settings.agent_names, seat.agent])
+        self.role, self._agents = role, agents
         self._label = Label(name, classes="name")
-        self._agent = Select([(each, each) for each in names], value=seat.agent, allow_blank=False, compact=True)
+        self._agent = Choice(f"Agent for the {name.plain}", as_labels(*agents.settings.agent_names), seat.agent)
         self._model = Input(seat.model or "", compact=True)
         self._readiness = Label(classes="remark")
 
     @property
     def seat(self) -> Seat:
-        return Seat(str(self._agent.value), self._model.value.strip() or None)
+        return Seat(self._agent.value, self._model.value.strip() or None)
 
     def compose(self) -> ComposeResult:
         yield from (self._label, self._agent, self._model, self._readiness)
 
-    def on_select_changed(self) -> None:
-        if self.seat.agent != self._agent_name:
-            self._agent_name, self._model.value = self.seat.agent, ""  # the model was the other agent's
+    def on_choice_changed(self) -> None:
+        self._model.value = ""  # it was the other agent's
+        self.on_mount()
+
+    def on_mount(self) -> None:
         self._model.placeholder = self._agents.model_of(Seat(self.seat.agent)) or "its default model"
         self.run_worker(self._check(), exclusive=True)
 
@@ -62,35 +64,40 @@ class Seating(Vertical):
         super().__init__()
         self.border_title = "The table"
         self._agents = Agents(self.app.settings)
-        self._seated = asyncio.Event()
+        self._format = Choice("Format", as_labels(*format_files()), self.app.settings["format"])
+        self._seating = asyncio.Lock()  # held while the rows are being replaced
 
     def compose(self) -> ComposeResult:
-        with Horizontal(classes="row"):
-            yield Label("Format", classes="name")
-            yield Select(
-                self._formats(), value=self.app.settings["format"], allow_blank=False, compact=True, id="format"
-            )
-            yield Label(id="about", classes="remark")
+        yield Horizontal(
+            Label("Format", classes="name"), self._format, Label(id="about", classes="remark"), classes="row"
+        )
         yield Vertical(id="seats")
         yield Static(id="offer")
         yield Button("Start", variant="primary", compact=True)
 
-    def _formats(self) -> list[tuple[Text, str]]:
-        return [(literal(name), name) for name in dict.fromkeys([*format_files(), self.app.settings["format"]])]
+    def on_mount(self) -> None:
+        self.run_worker(self._seat())
 
     def take_in_settings(self) -> None:
-        if self._agents.settings is not self.app.settings:
-            self._agents = Agents(self.app.settings)
-            self.refresh(recompose=True)
+        before, now = self._agents.settings, self.app.settings
+        if before is not now:
+            self._agents = Agents(now)
+            if before["format"] != now["format"]:
+                self._format.show(now["format"])
+            self.run_worker(self._seat())
 
-    def on_select_changed(self, event: Select.Changed) -> None:
-        if event.select.id == "format":
-            self._seated.clear()
-            self.run_worker(self._seat(str(event.value)), exclusive=True)
+    def on_choice_changed(self, event: Choice.Changed) -> None:
+        if event.choice is self._format:
+            self.run_worker(self._seat())
         else:
             self._offer_local_model()
 
-    async def _seat(self, name: str) -> None:
+    async def _seat(self) -> None:
+        async with self._seating:
+            await self._replace_rows(self._format.value)
+            self._offer_local_model()
+
+    async def _replace_rows(self, name: str) -> None:
         about, box = self.query_one("#about", Label), self.query_one("#seats")
         await box.remove_children()
         try:
@@ -104,7 +111,6 @@ class Seating(Vertical):
             hues = dict(zip(format_.debaters, self.app.colours.roles, strict=False))
             names = {role.id: Text(one_line(role.name), hues.get(role.id, "")) for role in format_.roles}
             await box.mount_all(SeatRow(role, names[role], seat, self._agents) for role, seat in seats.items())
-        self._seated.set()
 
     def _offer_local_model(self) -> None:
         offer, label = "", "Start"
@@ -122,10 +128,11 @@ class Seating(Vertical):
         self.query_one(Button).label = label
 
     async def chosen_settings(self) -> Settings:
-        await self._seated.wait()
-        flags: dict[Address, object] = {("format",): self.query_one("#format", Select).value}
-        for row in self.query(SeatRow):
-            flags["roles", row.role, "agent"] = row.seat.agent
-            if model := self._agents.model_of(row.seat):
-                flags["roles", row.role, "model"] = model
+        flags: dict[Address, object] = {("format",): self._format.value}
+        async with self._seating:
+            seats = {row.role: row.seat for row in self.query(SeatRow)}
+        for role, seat in seats.items():
+            flags["roles", role, "agent"] = seat.agent
+            if model := self._agents.model_of(seat):
+                flags["roles", role, "model"] = model
         return self.app.settings.with_flags(flags)
