@@ -13,6 +13,7 @@ from importlib import import_module
 from pathlib import Path
 from typing import TYPE_CHECKING, Any
 
+from textual import events
 from textual.app import App
 from textual.binding import Binding
 from textual.screen import Screen
@@ -103,6 +104,13 @@ class DebateApp(App[None], inherit_bindings=False):
         self.pop_screen()
         if len(self.screen_stack) == 1:
             self.go_to("home")
+
+    async def on_event(self, event: events.Event) -> None:
+        if isinstance(event, events.MouseDown) and not event.is_forwarded:
+            widget, _ = self.screen.get_widget_and_offset_at(event.x, event.y)
+            if widget and not widget.is_attached:
+                return  # Textual crashes on a press over a widget that is removed but still painted
+        await super().on_event(event)
 
     def _fatal_error(self) -> None:
         """Replaces Textual's traceback, whose local variables hold the user's text. `run_app` reports the fault."""

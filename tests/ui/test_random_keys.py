@@ -40,4 +40,4 @@ def test_random_use(world, seed):
         time.sleep(0.5)
         log = paths.data_dir() / "fault.log"
         assert not log.exists(), log.read_text()
-        assert terminal.returncode in (None, 0)
+        assert terminal.returncode in (None, 0), terminal.screen_text()

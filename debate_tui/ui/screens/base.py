@@ -4,9 +4,7 @@ from __future__ import annotations
 
 from typing import TYPE_CHECKING, ClassVar
 
-from textual.geometry import Offset
 from textual.screen import Screen
-from textual.widget import Widget
 
 from debate_tui.ui.actions import Action, actions_of, key_label
 from debate_tui.ui.markdown.spans import BOLD, Line, Span, spread, width_of
@@ -73,11 +71,6 @@ class BaseScreen(Screen[None]):
                 break
             left += hint
         return spread(left, right, width, Span(" "))
-
-    def get_widget_and_offset_at(self, x: int, y: int) -> tuple[Widget | None, Offset | None]:
-        """Textual crashes on a click that lands on a widget which has been removed but is still painted."""
-        widget, offset = super().get_widget_and_offset_at(x, y)
-        return (widget, offset) if widget and widget.is_attached else (None, None)
 
     def repaint_rows(self) -> None:
         for row in self.query_children(TextRow):

@@ -65,7 +65,7 @@ class DebateScreen(SessionScreen):
         if self.debate.active and not any(turn.state == "done" for turn in self.debate.turns.values()):
             self.run_worker(self._learn_usual_pace, thread=True)
         if self.debate.status == "blocked":
-            self.call_after_refresh(self.action_resume)
+            self.call_after_refresh(self.run_action, "resume")
 
     def _learn_usual_pace(self) -> None:
         self.usual_turn = usual_turn_seconds(self.debate)

@@ -170,7 +170,7 @@ class SessionsScreen(BaseScreen):
         pane.show_markdown(paragraphs(headline, question, scripted, "\n".join(lines), debate.decision))
 
     def on_session_table_opened(self, message: SessionTable.Opened) -> None:
-        self.action_open()
+        self.app.go_to("debate", message.folder)
 
     @property
     def _session(self) -> Session:

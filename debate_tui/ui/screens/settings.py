@@ -131,8 +131,8 @@ class SettingsScreen(BaseScreen):
             await box.remove_children()
             await box.mount_all(self._fields())
         self._explain()
-        if had_focus:
-            box.query("Choice, Input").first().focus()
+        if had_focus and (controls := box.query("Choice, Input")):  # none if the screen closed meanwhile
+            controls.first().focus()
 
     def _explain(self) -> None:
         for field in self.query(Field):
