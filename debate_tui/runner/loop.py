@@ -24,7 +24,7 @@ from debate_tui.sessions.inbox import Stop
 from debate_tui.sessions.writer import SessionWriter
 
 STOP_SIGNALS = (signal.SIGINT, signal.SIGTERM, signal.SIGHUP)
-_INBOX_SECONDS = 0.1
+_INBOX_SECONDS = 0.15
 _OUTPUT_SECONDS = 1.0
 
 

@@ -35,7 +35,11 @@ def post(folder: Path, message: Message) -> Path:
 
 def collect(folder: Path) -> Iterator[Message]:
     """Oldest first. A file goes only after its message has been dealt with."""
-    for path in sorted((folder / "inbox").glob("[0-9]*.json")):
+    try:
+        names = os.listdir(f"{folder}/inbox")  # noqa: PTH208 - this is polled, so it is kept cheap
+    except FileNotFoundError:
+        return
+    for path in (folder / "inbox" / name for name in sorted(names) if name.endswith(".json")):
         try:
             message: Message = _decode(path.read_bytes())
         except (OSError, ValueError):

@@ -10,7 +10,7 @@ import pytest
 from debate_tui.common import paths
 from tests.support import tools
 from tests.support.play import reply
-from tests.support.world import QUESTION
+from tests.support.world import QUESTION, our_processes, wait_until
 
 PORTS = {"claude": 8001, "codex": 8002, "gemini": 8003}
 REPLY = reply(text="# Decision\n\nUse a queue, as app.py:2 suggests. Ask @secret.txt or @/etc/hostname.")
@@ -153,6 +153,21 @@ def test_a_bad_key_or_model_fails_without_minutes_of_retries(world, vendors, sce
     result = json.loads(vendors.run("run", QUESTION, *TABLE, "--json", scenario=scenario, status=1).stdout)
     assert all(code in turn["error"] and turn["text"] == "" for turn in result["turns"])
     assert all(len(vendors.requests(name)) <= 5 for name in PORTS)
+
+
+def test_a_silent_server_ends_the_turn_and_leaves_no_process(world, vendors):
+    result = json.loads(
+        vendors.run("run", QUESTION, *TABLE, "--silence-timeout", "8", "--json", scenario="hang", status=1).stdout
+    )
+    assert all("went silent" in turn["error"] for turn in result["turns"])
+    wait_until(lambda: not our_processes(world))
+
+
+def test_codex_takes_the_verdicts_schema(world, vendors):
+    bare = json.dumps({"position": "A queue is fine for this load.", "vote": "accept", "objections": []})
+    flags = ["--format", "review", "--seat", "reviewer=codex", "--json"]
+    assert json.loads(vendors.run("run", QUESTION, *flags, text=bare).stdout)["outcome"] == "agreed"
+    assert len(vendors.requests("codex")) == 2
 
 
 def test_a_missing_verdict_is_asked_for_under_a_schema(world, vendors):

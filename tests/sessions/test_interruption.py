@@ -2,7 +2,6 @@
 
 import contextlib
 import json
-import os
 import random
 import signal
 import time
@@ -13,7 +12,7 @@ import pytest
 from debate_tui.common import paths
 from debate_tui.sessions import lock
 from tests.support import tools
-from tests.support.world import BLOCKER, QUESTION, is_alive, wait_until
+from tests.support.world import BLOCKER, QUESTION, is_alive, our_processes, wait_until
 
 KILLS = int(tools.ENVIRONMENT.get("TEST_KILLS", 6))
 
@@ -60,20 +59,6 @@ def test_an_agents_whole_group_dies_with_a_killed_runner(world):
     runner.kill()
     runner.communicate()
     wait_until(lambda: not any(is_alive(int(pid)) for pid in pids))
-
-
-def our_processes(world):
-    """Those that this test started, known by their scratch home."""
-    found = []
-    for process in psutil.process_iter():
-        with contextlib.suppress(psutil.Error):
-            if (
-                process.pid != os.getpid()
-                and process.environ().get("HOME") == str(world.home)
-                and is_alive(process.pid)
-            ):
-                found.append((process, " ".join(process.cmdline())))
-    return found
 
 
 def essence(result):

@@ -1,6 +1,8 @@
 """A scratch home and project, with a scripted agent, for running the real program."""
 
+import contextlib
 import json
+import os
 import shutil
 import subprocess
 import sys
@@ -32,6 +34,20 @@ def is_alive(pid):
         return psutil.Process(pid).status() != psutil.STATUS_ZOMBIE
     except psutil.NoSuchProcess:
         return False
+
+
+def our_processes(world):
+    """Those that this test started, known by their scratch home."""
+    found = []
+    for process in psutil.process_iter():
+        with contextlib.suppress(psutil.Error):
+            if (
+                process.pid != os.getpid()
+                and process.environ().get("HOME") == str(world.home)
+                and is_alive(process.pid)
+            ):
+                found.append((process, " ".join(process.cmdline())))
+    return found
 
 
 class World:
