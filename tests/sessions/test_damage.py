@@ -43,7 +43,7 @@ def test_any_one_damaged_line_leaves_the_rest_readable_and_exportable():
     table.play()
     path = table.session.folder / "events.jsonl"
     lines = path.read_bytes().splitlines(keepends=True)
-    for index in range(len(lines)):
+    for index in range(len(lines) - 1):  # a bad last line is a torn one
         path.write_bytes(b"".join([*lines[:index], b"\0\xff" + lines[index][9:], *lines[index + 1 :]]))
         session = Session(path.parent)
         assert f"from line {index + 1}." in session.damage.message
