@@ -186,11 +186,14 @@ def large_turns(bench):
 
 
 def growth(bench):
-    def cost(kilobytes):
-        bench.seat(*AGENT, str(kilobytes))
+    def once():
         with bench.terminal(*APP, "run", "Queue or cron?", "-m", "3", "-q") as terminal:
             terminal.wait(300)
             return terminal.usage().cpu_seconds, terminal.usage().peak_rss_bytes / MB
+
+    def cost(kilobytes):
+        bench.seat(*AGENT, str(kilobytes))
+        return [median(column) for column in zip(*[once() for _ in range(7)], strict=True)]
 
     (cpu_0, memory_0), (cpu, memory), (cpu_10, memory_10) = cost(0), cost(150), cost(1500)
     ratio("Runner's CPU beyond start-up, 1.5 MB turns against 150 KB", cpu_10 - cpu_0, cpu - cpu_0, "s")

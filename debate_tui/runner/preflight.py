@@ -52,7 +52,7 @@ class Run:
         debate, options = self.debate, self.debate.options
         if self.session and self.session.debate.active and lock.is_held(self.session.folder):
             raise already_running(self.session.folder)
-        if not self.seats:
+        if not self.seats or self.payers:  # nothing to call, or checked already
             return self
         require_folder(debate.folder)
         if options.output_dir and not can_write_to(Path(options.output_dir)):

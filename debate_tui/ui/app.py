@@ -73,6 +73,7 @@ class DebateApp(App[None], inherit_bindings=False):
 
     def add_styles(self, *names: str) -> None:
         self.stylesheet.read_all([Path(__file__).parent / "styles" / f"{name}.tcss" for name in names])
+        self.stylesheet.parse()  # reading alone leaves its index of rules stale
 
     def take_in(self, settings: Settings) -> None:
         self.settings = settings

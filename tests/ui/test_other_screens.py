@@ -131,3 +131,11 @@ def test_a_new_agent_a_projects_file_and_leaving_unsaved(world):
         "command": ["cat", "-u"],
     }
     assert (world.project / ".debate.toml").read_text() == "max_rounds = 3\n"
+
+
+def test_a_run_warns_once_and_home_is_whole_when_reached_from_it(world):
+    with world.terminal("run", "Which one?") as terminal:
+        terminal.wait_for_text("No cost is reported")
+        assert terminal.screen_text().count("No cost is reported") == 1
+        world.wait_for_status("finished")
+        terminal.do("", "Agreed", "?", "esc closes", "escape escape escape", "The table", "", "Recent debates")
