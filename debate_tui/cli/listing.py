@@ -9,7 +9,7 @@ import click
 from debate_tui.cli import console
 from debate_tui.cli.options import json_option
 from debate_tui.common import paths
-from debate_tui.common.text import age, money, one_line
+from debate_tui.common.text import age, one_line, short_money
 from debate_tui.records.json_view import dumps, session_json
 from debate_tui.sessions.listing import mentions, session_ids
 from debate_tui.sessions.session import Session
@@ -29,7 +29,7 @@ def list_command(search: str | None, as_json: bool) -> None:
     if not folders:
         console.say("No debate matches." if search else 'No debates yet. Start one: debate-tui run "your question"')
     for each in map(load_summary, folders):
-        cost = "-" if each.cost_usd is None else money(each.cost_usd) + "+" * each.cost_is_partial
+        cost = short_money(each.cost_usd, each.cost_is_partial)
         progress, when = f"{each.rounds}/{each.most_rounds}", age(time.time() - each.updated_at)
         console.out(
             f"{each.id}  {each.standing:<12}  {each.format:<6}  {progress:>5}  {cost:>7}  {when:>8}  "

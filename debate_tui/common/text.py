@@ -53,6 +53,11 @@ def money(usd: float | None, partial: bool = False) -> str:
     return f"{amount} (partial)" if partial else amount
 
 
+def short_money(usd: float | None, partial: bool) -> str:
+    """For a table's column."""
+    return "-" if usd is None else money(usd) + "+" * partial
+
+
 def dotted(*parts: str | None) -> str:
     return " · ".join(part for part in parts if part)
 

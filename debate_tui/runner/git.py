@@ -30,9 +30,8 @@ class Git:
 
     def without_filters(self) -> Git:
         """For commands that touch files. A filter that the repository's own config defines is a command too."""
-        for line in (self.attempt("config", "--show-scope", "--name-only", "--get-regexp", r"^filter\.") or "").split(
-            "\n"
-        ):
+        filter_keys = self.attempt("config", "--show-scope", "--name-only", "--get-regexp", r"^filter\.") or ""
+        for line in filter_keys.split("\n"):
             scope, _, key = line.partition("\t")
             if scope in ("local", "worktree"):
                 name = key.rpartition(".")[0]

@@ -10,7 +10,7 @@ from textual import events
 from textual.message import Message
 
 from debate_tui.common import paths
-from debate_tui.common.text import age, money, one_line
+from debate_tui.common.text import age, one_line, short_money
 from debate_tui.records.phrases import MARKS
 from debate_tui.sessions.summary import Summary, load_summary
 from debate_tui.ui.actions import bindings_of
@@ -79,7 +79,7 @@ class SessionTable(Painted, can_focus=True):
         if id_ not in self._summaries:
             self._summaries[id_] = load_summary(paths.sessions_dir() / id_)
         each = self._summaries[id_]
-        cost = "-" if each.cost_usd is None else money(each.cost_usd) + "+" * each.cost_is_partial
+        cost = short_money(each.cost_usd, each.cost_is_partial)
         when = age(time.time() - each.updated_at).removesuffix(" ago").removeprefix("just ") if each.updated_at else "-"
         cells = [
             Span(one_line(each.title)),
