@@ -14,7 +14,7 @@ from dataclasses import dataclass, field
 from pathlib import Path
 from typing import Any, ClassVar
 
-from debate_tui.agents.decoder import Decoder
+from debate_tui.agents.decoder import REPLY_LIMIT, Decoder
 from debate_tui.agents.events import AgentEvent, Whole
 from debate_tui.agents.failures import AgentError, Failure
 from debate_tui.agents.process import Process
@@ -40,6 +40,7 @@ class TurnRequest:
     web: bool = False
     allow_project_hooks: bool = False
     schema: dict[str, Any] | None = None
+    reply_limit: int = REPLY_LIMIT
 
     @property
     def edits(self) -> bool:
@@ -125,6 +126,7 @@ class Agent(ABC):
         """One turn. Raises AgentError unless it succeeded."""
         self.require_safe(request.folder, allow_project_hooks=request.allow_project_hooks)
         decoder = self.decoder(request)
+        decoder.reply_limit = request.reply_limit
         with tempfile.TemporaryDirectory(prefix="debate-tui-", ignore_cleanup_errors=True) as scratch:
             launch = self.launch(request, Path(scratch))
             environment = child_environment({"PWD": str(request.folder), **launch.environment})

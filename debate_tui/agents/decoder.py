@@ -27,6 +27,7 @@ class Decoder:
         self.error: AgentError | None = None
         self.complete = False  # the agent has said that it is done
         self.length = 0
+        self.reply_limit = REPLY_LIMIT
         self._reply_bytes = 0
         self._stderr = b""
         self._utf8 = codecs.getincrementaldecoder("utf-8-sig")("replace")
@@ -42,8 +43,8 @@ class Decoder:
     def say(self, text: str) -> Iterator[AgentEvent]:
         text = clean(text)
         self._reply_bytes += len(text.encode())
-        if self._reply_bytes > REPLY_LIMIT:
-            self.fail(Failure.TOO_MUCH_OUTPUT, f"a reply may have {size_name(REPLY_LIMIT)}")
+        if self._reply_bytes > self.reply_limit:
+            self.fail(Failure.TOO_MUCH_OUTPUT, f"a reply may have {size_name(self.reply_limit)}")
         elif text:
             self.length += len(text)
             yield Text(text)

@@ -10,10 +10,12 @@ from pathlib import Path
 from typing import Any
 
 from debate_tui.agents.base import TurnRequest
+from debate_tui.agents.decoder import REPLY_LIMIT
 from debate_tui.agents.events import AgentEvent
 from debate_tui.agents.failures import AgentError, Failure
 from debate_tui.agents.registry import Agents
 from debate_tui.common.errors import Code, DebateError
+from debate_tui.common.files import KB
 from debate_tui.debate import prompts, small_prompts, verdict
 from debate_tui.debate.events import TurnFailed, TurnFinished, TurnStarted
 from debate_tui.debate.objections import counted_vote
@@ -30,6 +32,11 @@ _LONGEST_WAIT_SECONDS = 60
 def require_folder(folder: str) -> None:
     if not Path(folder).is_dir():
         raise DebateError(Code.FOLDER_MISSING, f"The working folder {folder} is gone. Restore it, or name one with -w.")
+
+
+def _verdict_limit(reply: str) -> int:
+    """Under a schema a model may repeat itself without end, unseen and paid for. A verdict only restates its reply."""
+    return min(REPLY_LIMIT, 8 * KB + 3 * len(reply.encode()))
 
 
 class Speaker:
@@ -121,8 +128,9 @@ class Speaker:
             small = self._agents[seat.agent].is_small
             prompt = (small_prompts if small else prompts).verdict_prompt(self._debate, key, reply)
             schema = verdict.verdict_schema(self._debate.format.role(key.role).figures, voting=voting, brief=small)
+            limit = _verdict_limit(reply)
             stream, error = await self.call(
-                name, seat, prompt, role=key.role, round=key.round, kind="verdict", schema=schema
+                name, seat, prompt, role=key.role, round=key.round, kind="verdict", schema=schema, reply_limit=limit
             )
         stated = None if error else verdict.read_block_alone(stream.text, voting=voting)
         return stated, stream.usage, stream.seconds or 0.0

@@ -79,10 +79,10 @@ def test_a_real_llama_server_finishes_a_debate_and_overflow_is_named(world):
     with socket.socket() as probe:
         probe.bind(("127.0.0.1", 0))
         port = probe.getsockname()[1]
-    # The grammar keeps a tiny model to one short paragraph; the server is otherwise as users run it.
     options = ["--jinja", "-c", "4096", "-np", "1", "-t", "1", "--offline", "--port", str(port)]
-    grammar = ["--grammar", 'root ::= [A-Za-z ,]{80,160} "."']
-    with running([tools.LLAMA_SERVER, "-m", tools.SMALL_MODEL, *options, *grammar]):
+    # Whatever a tiny model samples, the grammar bounds its replies and -n its verdicts, which have their own grammar.
+    bounds = ["--grammar", 'root ::= [A-Za-z ,]{80,160} "."', "-n", "200"]
+    with running([tools.LLAMA_SERVER, "-m", tools.SMALL_MODEL, *options, *bounds]):
 
         def is_up():
             with contextlib.suppress(httpx.HTTPError):

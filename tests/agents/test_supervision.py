@@ -56,6 +56,30 @@ def test_a_passing_fault_is_retried_once_by_default(world):
     assert world.debate()["turns"][0]["attempt"] == 2
 
 
+@pytest.mark.parametrize(
+    ("reply_words", "verdict_words", "vote"), [(20, 1_500, "accept"), (20, 2_000, None), (9_000, 9_000, "accept")]
+)
+def test_a_request_for_a_verdict_may_run_only_so_far_beyond_its_reply(world, reply_words, verdict_words, vote):
+    world.rules(
+        {"kind": "vote", "text": "fine " * reply_words, "verdict": False},
+        {"kind": "verdict", "text": "fine " * verdict_words},
+    )
+    turn = world.debate("--format", "review", "-m", "1")["turns"][-1]
+    assert (turn["state"], turn["vote"], turn["text"].count("fine")) == ("done", vote, reply_words)
+
+
+def test_a_verdict_that_repeats_itself_for_ever_is_ended_and_the_reply_stands(world):
+    flags = command(
+        world,
+        "while os.environ['DEBATE_TURN_KIND'] == 'verdict': print(' ' * 100, flush=True); time.sleep(0.005)\n"
+        "print('No block here. ' * 9)",
+    )
+    result = world.debate(*flags, "-m", "1")
+    assert [(turn["state"], turn["vote"]) for turn in result["turns"]] == [("done", None)] * 2
+    streams = world.session().folder.glob("turns/*verdict.stream.jsonl")
+    assert [stream.stat().st_size < 20_000 for stream in streams] == [True] * 2
+
+
 def test_an_error_that_says_success_is_not_an_answer(world):
     flags = fake_claude(world, f"sys.stdout.write(open({str(RECORDINGS / 'claude-too-long.jsonl')!r}).read())")
     result = world.debate(*flags, status=1)
