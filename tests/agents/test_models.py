@@ -81,7 +81,7 @@ def test_a_real_llama_server_finishes_a_debate_and_overflow_is_named(world):
         port = probe.getsockname()[1]
     options = ["--jinja", "-c", "4096", "-np", "1", "-t", "1", "--offline", "--port", str(port)]
     # Whatever a tiny model samples, the grammar bounds its replies and -n its verdicts, which have their own grammar.
-    bounds = ["--grammar", 'root ::= [A-Za-z ,]{80,160} "."', "-n", "200"]
+    bounds = ["--grammar", 'root ::= [A-Za-z ,]{60,80} "."', "-n", "96"]
     with running([tools.LLAMA_SERVER, "-m", tools.SMALL_MODEL, *options, *bounds]):
 
         def is_up():
