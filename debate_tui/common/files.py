@@ -2,7 +2,6 @@
 
 from __future__ import annotations
 
-import contextlib
 import json
 import os
 import re
@@ -16,7 +15,19 @@ from debate_tui.common.errors import Code, DebateError
 KB = 1024
 MB = 1024 * KB
 SETTINGS_FILE_LIMIT = MB
-_WESTERN_BIAS = 0.1  # a few accents are too little for chardet to go on, and cp1252 is by far the likeliest
+# With each further code page, more short Western texts are taken for it.
+_ENCODINGS = (
+    "utf-8",
+    "utf-16",
+    "utf-16-le",
+    "utf-16-be",
+    "utf-32",
+    "utf-32-le",
+    "cp1252",
+    "cp1251",
+    "gb18030",
+    "cp932",
+)
 
 
 def size_name(size: int) -> str:
@@ -38,26 +49,18 @@ def read_bytes(path: Path, limit: int) -> bytes:
         raise DebateError(Code.FILE_UNREADABLE, f"Cannot read {path}: {error.strerror}. Check the path.") from None
 
 
-def _decoded(data: bytes) -> str:
-    # chardet is slow to load, so plain Unicode, which the standard library can tell, does without it.
-    with contextlib.suppress(UnicodeDecodeError):
-        text = data.decode(encoding := json.detect_encoding(data))
-        is_sure = not encoding.endswith(("-le", "-be")) or max(text[:2]) <= "ÿ"  # without a mark, it assumes Latin
-        if is_sure and "\0" not in text:
-            return text
+def _encoding(data: bytes) -> str:
+    if data.isascii() and b"\0" not in data:  # chardet takes 0.15 s to load, and every launch reads settings
+        return "ascii"
     import chardet
 
-    sample = data * (1 + 16 // len(data))  # it does not look for UTF-16 in fewer bytes
-    guesses = chardet.detect_all(
-        sample, ignore_threshold=True, encoding_era=chardet.EncodingEra.MODERN_WEB, max_bytes=len(sample)
-    )
-    best = max(guesses, key=lambda each: each["confidence"] + _WESTERN_BIAS * (each["encoding"] == "Windows-1252"))
-    return data.decode(best["encoding"] or "utf-8")
+    found = chardet.detect(data, include_encodings=_ENCODINGS, max_bytes=len(data))["encoding"]
+    return found or json.detect_encoding(data)  # it names none for a word or two, or for text that starts like an image
 
 
 def decode_text(data: bytes, name: str) -> str:
     try:
-        text = _decoded(data)
+        text = data.decode(_encoding(data))
     except UnicodeDecodeError:
         text = None
     if text is None or "\0" in text:

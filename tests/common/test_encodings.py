@@ -28,7 +28,10 @@ def test_short_western_text_is_read(encoding):
     ("text", "encoding"),
     [
         *((text, "utf-8") for text in ("", "结", "MZ or GIF89a?", "~{ab~}", "\x1b[31mred\x1b[0m")),
-        *(("最好用 queue 还是 cron?", encoding) for encoding in ("utf-16-le", "utf-16-be", "utf-32-le")),
+        *(("最好用 queue 还是 cron 来发送发票?", encoding) for encoding in ("utf-16-le", "utf-16-be", "utf-32-le")),
+        ("👍 or not, for the queue?", "utf-16-le"),
+        ("id,ms\n" + "1,37.5\n" * 50, "utf-16-le"),
+        ("# coding: latin-1\nné", "utf-8"),
         ("Очередь или cron? Что лучше выбрать?", "cp1251"),
         ("请问我们应该使用队列还是定时任务?", "gbk"),
         ("請求書の送信にはキューを使うべきですか", "cp932"),
@@ -69,8 +72,8 @@ def test_what_pasting_brings_into_toml_is_named(text, words):
         parse_toml(text, "config.toml", Code.CONFIG_INVALID)
 
 
-def test_utf8_does_not_load_the_detector():
-    code = "import sys, debate_tui.common.files as f; f.decode_text(b'\\xc3\\xa9', ''); print('chardet' in sys.modules)"
+def test_ascii_does_not_load_the_detector():
+    code = "import sys, debate_tui.common.files as f; f.decode_text(b'a = 1', ''); print('chardet' in sys.modules)"
     assert subprocess.run([sys.executable, "-c", code], capture_output=True, text=True).stdout == "False\n"
 
 
