@@ -6,7 +6,7 @@ import re
 from dataclasses import dataclass, field, replace
 
 from debate_tui.common.text import clean, one_line
-from debate_tui.debate.replies import blocks, draft, words
+from debate_tui.debate.replies import blocks, conditions, draft, words
 from debate_tui.debate.replies.blocks import Block, before_verdict, without_verdicts
 from debate_tui.debate.replies.draft import draft_start
 from debate_tui.debate.replies.schema import verdict_schema
@@ -53,8 +53,10 @@ def read_reply(reply: str, *, voting: bool, drafting: bool = False) -> Reading:
     dissent = words.dissent_in("\n".join(gaps), is_document=drafting) if voting else None
     said = Said(own, dissent, after, _opening(text[start:]))
     is_remark = not (drafting and re.search("(?m)^#", after))  # else the block came before the document
-    if voting and said.last_vote == "accept" and is_remark and words.sets_condition(after):
-        own[-1].conditions.append(StatedObjection("major", one_line(after, 2000)))
+    if voting and said.last_vote == "accept":
+        prose = text[:start] if drafting else "\n".join(gaps)
+        if condition := (after if is_remark and words.sets_condition(after) else conditions.condition_in(prose)):
+            own[-1].conditions.append(StatedObjection("major", one_line(condition, 2000)))
     doubt = doubt_in(said, voting=voting)
     verdict = None if doubt else verdict_of(said, said.last_vote, voting=voting)
     reading = Reading(text, verdict, bool(found), doubt, start, said)

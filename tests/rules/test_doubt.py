@@ -21,6 +21,7 @@ CONDITIONAL = [
     block(f"accept with conditions: {FIX}"),
     block(position=f"Accept, provided that you do this: {FIX}"),
     f"{ACCEPT}\n{FIX}, though.",
+    f"It is close. I accept only if you do this:\n\n- {FIX}\n\nThe rest is fine.\n\n{ACCEPT}",
     f'```verdict\n{{"vote": "accept", "conditions": ["{FIX}"',
 ]
 
@@ -141,6 +142,80 @@ def test_whatever_surrounds_a_reject_or_a_blocker_it_is_never_an_accept(reply, s
 @pytest.mark.parametrize("ending", ["", ACCEPT])
 def test_a_reject_in_plain_words_is_not_undone_by_a_block(line, ending):
     assert ask(f"{line}\n\n{ending}").verdict.vote is None
+
+
+@pytest.mark.parametrize(
+    "sentence",
+    [
+        "I accept only if step 2 is dropped.",
+        "I accept, provided that `send()` is made idempotent.",
+        "I’d accept this draft if the retry were capped.",
+        "I can approve the plan once the migration is tested.",
+        "I vote to accept, but only on the condition that the lock goes.",
+        "I am willing to accept the extra table as long as it is pruned.",
+        "I'll only accept after step 2 is dropped.",
+        "I accept with one condition: drop step 2.",
+        "**Accept**, pending a load test.",
+        "Vote: accept (conditional on a rollback plan)",
+        "Conditional accept: step 2 has to go.",
+        "LGTM if you drop step 2.",
+        "If step 2 is dropped, I accept.",
+        "Drop step 2 and I will accept.",
+        "The retry must be fixed before I can accept this.",
+        "I cannot accept this unless the retry is fixed.",
+        "My acceptance is conditional on a rollback plan.",
+        "My vote depends on dropping step 2.",
+        "Dropping step 2 is a condition of my vote.",
+        "My one condition is that step 2 goes.",
+        "**Blocker:** a retry sends the invoice twice.",
+        "我接受这个草案，但前提是删除第二步。",
+        "只有删除第二步，我才会接受。",
+        "手順2の削除を条件に承認します。",
+        "Acepto el borrador siempre que se quite el paso 2.",
+        "J'accepte, à condition de supprimer l'étape 2.",
+        "Ich stimme nur zu, wenn Schritt 2 entfällt.",
+        "Принимаю при условии, что шаг 2 уберут.",
+    ],
+)
+def test_a_condition_above_a_clean_accept_is_asked_about_and_kept(sentence):
+    for around in ("{}", f"{PADDING} {{}}\n\n{PADDING}", "## My vote\n\n1. {}"):
+        reading = ask(f"{around.format(sentence)}\n\n{ACCEPT}")
+        assert (reading.verdict.vote, objections(reading)) == (None, [("major", sentence)])
+
+
+@pytest.mark.parametrize(
+    "sentence",
+    [
+        "I accept. If the queue is full, the sender waits.",
+        "I accept that the lock is needed only if two workers run.",
+        "I agree with B that this helps only if the cache is warm.",
+        "I accept, even if the table grows.",
+        "Even if the table grows, I accept.",
+        "I accept after reading the code again.",
+        "I accept the evidence provided by the checker.",
+        "I accept without conditions.",
+        "Last round I said I would accept if the retry was fixed, and it is.",
+        "My condition is met.",
+        "None is a condition of my vote.",
+        "Nothing has to change before I accept.",
+        "**I accept `is_replayable`.** The guard fires only when the body is iterated.",
+        "The server accepts a request only if it is signed.",
+        "Accept the request only if it is signed.",
+        'The rival wrote "I accept only if step 2 goes", which is too strict.',
+        "> I accept only if step 2 is dropped.",
+        "**Blocker:** none.",
+        "Blocker 1: the double send is fixed.",
+        "我同意 B 的看法：只有队列满了才会丢数据。",
+    ],
+)
+def test_other_talk_of_conditions_costs_no_call(sentence):
+    assert read_reply(f"{sentence}\n\n{ACCEPT}", voting=True).verdict.vote == "accept"
+
+
+def test_a_drafts_own_words_set_no_condition_but_its_preface_can():
+    document = f"# Decision\n\nAccept if the signature is valid. {PADDING}\n\n{ACCEPT}"
+    assert ask(document, drafting=True).verdict.vote == "accept"
+    assert ask(f"I accept only if it is tested.\n\n{document}", drafting=True).verdict.vote is None
 
 
 def play(reply):
