@@ -17,7 +17,8 @@ _NUMBER = r"[0-9]{1,9}+"
 _MORE = "{0,99}+"  # bounded, or a long row of numbers would take quadratic time
 _DASH = r"(?:[-–‑−~]|\.\.)"
 _END = r"(?![A-Za-z0-9/%]|\.[A-Za-z0-9])"
-_NO_WORD_NEXT = r"(?![ ]?(?!and\b)[^\W_])"  # in "a.py:3, 14 tests fail", 14 is no line
+_NEVER_COUNTED = r"(?:and|or|but|so|is|are|was|were|both|do|does|has|have|shows?|where|which|that|respectively)\b"
+_NO_WORD_NEXT = rf"(?![ ]?(?!{_NEVER_COUNTED})[^\W_])"  # in "a.py:3, 14 tests fail", 14 is no line
 _NO_UNIT_NEXT = r"(?![ ](?:ms|s|seconds|minutes|times|lines)\b|-[0-9])"
 _POINT = rf"L?{_NUMBER}(?:[:C]{_NUMBER})?"  # perhaps with a column
 _LOOSE_DASH = rf"(?:[ ](?:{_DASH}|to|through)[ ]|—)"
@@ -50,6 +51,8 @@ _LINES = re.compile(
 _ONE_RANGE = re.compile(
     rf"({_NUMBER})([:C]{_NUMBER})?(?:[ ]?(?:{_DASH}|—|:(?=L)|to|through)[ ]?[:#]?(L?)({_NUMBER})([:C]{_NUMBER})?)?"
 )
+_COUNTED = r"(?:ms|s|(?:second|minute|time|line|test|caller|file|row|user)s?)\b"
+_LINE_OR_COUNT = re.compile(rf"(?:,?[ ]and[ ]|,[ ]|{_LOOSE_DASH})({_NUMBER})[ ](?!{_COUNTED})\w")
 _HINT = re.compile(r"[:(L第][0-9]|[ 0-9]行|ines? [0-9]")  # most lines have none, and this is far quicker to look for
 _MARKUP = re.compile(r"[`*]|\]\(")
 
@@ -77,6 +80,8 @@ class Place:
         if _MARKUP.search(self.ref.replace(self.path, "")):  # as in "`a.py` line 3"
             lines = (str(first) if first == last else f"{first}-{last}" for first, last in self.ranges)
             self.ref = f"{self.path}:{','.join(lines)}"
+        following = _LINE_OR_COUNT.match(match.string, self.span[1])
+        self.possible_line = int(following[1]) if following else None  # "a.py:3, 14 handles it", or "14 handlers"
         self._is_call = bool(match["called"])
         self.is_attached = bool(match["attached"])
         self._is_key = self.is_attached and match.string.endswith(('"', "'"), 0, match.start())  # {"a.py":3}

@@ -84,10 +84,21 @@ class Project:
                 if likely and likely.name.is_delimited and " " in likely.path and place is not likely:
                     return self._judge_last_word(likely, place, path)
                 if self._has_lines(path, place):
-                    return Citation(place.ref, True)
+                    return None if self._may_say_more(place, path, found) else Citation(place.ref, True)
                 namesakes = [] if "/" in place.path else self._by_suffix(place.path)
                 return None if any(self._has_lines(each, place) for each in namesakes) else Citation(place.ref, False)
         return Citation(likely.ref, False) if likely and self._is_meant_as_a_file(likely) else None
+
+    def _may_say_more(self, place: Place, path: Path, found: list[Place]) -> bool:
+        """Whether the words around it may add a line that the file lacks, or start a longer name: docs/Old Notes.md."""
+        if (place.possible_line or 0) > self._line_counts[path]:
+            return True
+        longer = [] if "/" in place.path else found[: found.index(place)]
+        starts = (re.fullmatch(r"(([\w./-]+)/[\w-]+)(?: [A-Z][\w-]*)* \S+", each.path) for each in longer)
+        return any(
+            start and os.path.isdir(self._root / start[2]) and not os.path.lexists(self._root / start[1])  # noqa: PTH112
+            for start in starts
+        )
 
     def _is_meant_as_a_file(self, place: Place) -> bool:
         """`bin/gone:3` is, unlike the image `library/redis:7`, if the project has such a folder."""

@@ -99,6 +99,7 @@ def test_no_cut_name_is_looked_up(project, name):
             "file=@:N",
         ),
         *("@:10 to N", "@:10 and N", "@:10—N", "@:N—99 callers", "@#L10-#LN", "@#L10:LN", "@ (N)", "@ (10-N)"),
+        *("@:10, N shows it", "@:10 and N are dead"),
         *("@ line 10 and line N", "line N of the file @"),
         *("[@](@), line N", "[line N](@)", "[@](@):N", "[lines 10-N](@)"),
     ],
@@ -125,6 +126,7 @@ def test_every_line_of_every_spelling_is_checked(project, spelling):
             "app/orders/\\[id\\]/page.tsx:3 café.md:1 Main.elm:2",
             ["app/orders/[id]/page.tsx:3", "café.md:1", "Main.elm:2"],
         ),
+        ("send.py:10, 19 handles it; read/write doc.md:1, bin/deploy doc.md:2", ["send.py:10", "doc.md:1", "doc.md:2"]),
         ("Unlike gone.py, line 3 of doc.md", ["line 3 of doc.md"]),
     ],
 )
@@ -135,7 +137,7 @@ def test_citations_among_other_words(project, text, refs):
 @pytest.mark.parametrize(
     "text",
     [
-        *('{"gone.py":3}', "library/redis:7"),
+        *('{"gone.py":3}', "library/redis:7", "send.py:10, 99 handles it", "It is in docs/Old Notes.md:3, I think"),
         *("Math.log(10)", "res.json(200)", "test(3)", "the test line 3", "send.py (2024)", "owner/next.js#12"),
         *("https://h.io/o/r/blob/main/src/send.py#L10", "http://h:80/gone.py:1", "src/*/gone.py:3", "*.py:3"),
         *(
