@@ -9,6 +9,7 @@ import re
 from collections.abc import Iterator
 
 from debate_tui.agents.events import Activity, AgentEvent, Caution, Rewind, Text
+from debate_tui.common.text import lines_with
 
 _TAGS = ("think", "thinking", "thought", "thoughts", "reasoning", "scratchpad", "seed:think", "mm:think")
 _FINAL_CHANNEL = "<|channel|>final"
@@ -98,11 +99,13 @@ class ReasoningFilter:
     def _speak(self, text: str) -> Iterator[AgentEvent]:
         if not text:
             return
-        *ended, rest = text.split("\n")
-        for part in ended:
-            line, self._line = (self._line + part)[-_LINE_KEPT:], ""
+        ended, newline, rest = text.rpartition("\n")
+        if newline:
+            ended, self._line = self._line + ended, ""
             self._mentioned_in_line.clear()
-            if ("```" in line or "~~~" in line) and (found := re.match(_FENCE, line)):
+            for start, end in lines_with(ended, ("```", "~~~")):
+                if not (found := re.match(_FENCE, ended[start:end][-_LINE_KEPT:])):
+                    continue
                 if not self._fence:
                     self._fence = found[1]
                 elif found[1].startswith(self._fence) and not found[2].strip():

@@ -42,6 +42,18 @@ def _may_have_sequences(text: str) -> bool:
     return "\x1b" in text or "\x9b" in text or "\x07" in text
 
 
+def lines_with(text: str, words: Iterable[str]) -> list[tuple[int, int]]:
+    """Where each line that holds one of these lower-case words starts and ends. Far quicker than any pattern."""
+    lowered = text.replace("İ", "i").lower()  # the one letter that would grow
+    spans = set()
+    for word in words:
+        end = 0
+        while (at := lowered.find(word, end)) >= 0:
+            end = lowered.find("\n", at) % (len(text) + 1)
+            spans.add((lowered.rfind("\n", 0, at) + 1, end))
+    return sorted(spans)
+
+
 def one_line(text: str, limit: int = 300) -> str:
     line = " ".join(clean(text[: limit * 8]).split())
     return line if len(line) <= limit else line[: limit - 1].rstrip() + "…"

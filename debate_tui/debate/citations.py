@@ -53,7 +53,8 @@ _ONE_RANGE = re.compile(
 )
 _COUNTED = r"(?:ms|s|(?:second|minute|time|line|test|caller|file|row|user)s?)\b"
 _LINE_OR_COUNT = re.compile(rf"(?:,?[ ]and[ ]|,[ ]|{_LOOSE_DASH})({_NUMBER})[ ](?!{_COUNTED})\w")
-_HINT = re.compile(r"[:(L第][0-9]|[ 0-9]行|ines? [0-9]")  # most lines have none, and this is far quicker to look for
+# Most lines have no citation, and a pattern that starts at a digit is far quicker to look for.
+_HINT = re.compile(rf"[0-9](?:(?<=[:L第].)|(?<=ine[ ].)|(?<=ines[ ].)|[ ]?行|(?<=\(.)[0-9]*+(?:\)|,[ ]?[0-9]|{_DASH}))")
 _MARKUP = re.compile(r"[`*]|\]\(")
 
 

@@ -3,7 +3,7 @@
 from __future__ import annotations
 
 import re
-from collections.abc import Iterable
+from collections.abc import Iterable, Iterator
 from functools import cache
 from typing import TYPE_CHECKING
 
@@ -69,14 +69,19 @@ def _may_open_a_block(risk: re.Match[str]) -> bool:
     return bool(risk["tag"] and _MARGIN.fullmatch(risk.string, line_start, risk.start()))
 
 
-def _can_do_harm(risk: re.Match[str]) -> bool:
-    """`i<n` is no tag unless something closes it, and an address matters only with a backtick after it."""
-    text, start = risk.string, risk.start()
-    end = text.find("\n\n", start)
-    rest = text[start : end if end >= 0 else None]
-    if risk["tag"]:
-        return ">" in rest or _may_open_a_block(risk)
-    return "`" in rest if risk["address"] else not risk["kept"]
+def _harmful_risks(text: str) -> Iterator[re.Match[str]]:
+    """`i<n` is no tag unless its paragraph closes it, and an address matters only with a backtick after it."""
+    end = last_bracket = last_backtick = -1
+    for risk in _risks(in_line=False).finditer(text):
+        if (start := risk.start()) >= end:
+            end = text.find("\n\n", start) % (len(text) + 1)
+            last_bracket, last_backtick = text.rfind(">", start, end), text.rfind("`", start, end)
+        if risk["tag"]:
+            is_harmful = last_bracket >= start or _may_open_a_block(risk)
+        else:
+            is_harmful = last_backtick >= start if risk["address"] else not risk["kept"]
+        if is_harmful:
+            yield risk
 
 
 def _numbers(code: Iterable[str]) -> set[int]:
@@ -115,7 +120,7 @@ def escape_blocks(text: str, longest_line: int) -> str | None:
     if max(map(len, text.split("\n"))) > longest_line:
         return None
     for _ in range(_MOST_PASSES):  # an escape can change how the rest is read
-        risks = [risk for risk in _risks(in_line=False).finditer(text) if _can_do_harm(risk)]
+        risks = list(_harmful_risks(text))
         if not risks or not (exposed := _outside_code(text, risks)):
             return _closed(text) if "```" in text or "~~~" in text else text
         starts = [0, *(risk.end() for risk in exposed)]

@@ -138,7 +138,9 @@ def test_whatever_surrounds_a_reject_or_a_blocker_it_is_never_an_accept(reply, s
     assert counted_vote(ask(reply, second, drafting).verdict) != "accept"
 
 
-@pytest.mark.parametrize("line", ["**Reject.** It loses data.", "Vote: reject", "I cannot accept this draft."])
+@pytest.mark.parametrize(
+    "line", ["**Reject.** It loses data.", "Vote: reject", "I cannot accept this draft.", "> Fine?\n\nReject."]
+)
 @pytest.mark.parametrize("ending", ["", ACCEPT])
 def test_a_reject_in_plain_words_is_not_undone_by_a_block(line, ending):
     assert ask(f"{line}\n\n{ending}").verdict.vote is None

@@ -5,6 +5,7 @@ from __future__ import annotations
 import re
 from dataclasses import dataclass
 
+from debate_tui.common.text import lines_with
 from debate_tui.debate.replies import loose_json, words
 
 # Each block is found from its own opener, because the fences before it may not balance.
@@ -37,8 +38,8 @@ def find(reply: str) -> list[Block]:
 
 def _fenced(reply: str) -> list[Block]:
     blocks: list[Block] = []
-    for opener in _OPENER.finditer(reply):
-        if blocks and opener.start() < blocks[-1].end:
+    for start, _ in lines_with(reply, ("```", "~~~")):
+        if not (opener := _OPENER.match(reply, start)) or (blocks and opener.start() < blocks[-1].end):
             continue
         labelled = "verdict" in opener["label"].lower()
         if not labelled and not reply[opener.end() : opener.end() + 40].lstrip().startswith("{"):
@@ -88,7 +89,12 @@ def as_text(source: str) -> str:
 
 
 def unlabelled(text: str) -> str:
-    return _QUOTED.sub(lambda match: re.sub("(?i)verdict", "text", match[0]), text)
+    parts, done = [], 0
+    for start, _ in lines_with(text, ("verdict",)):
+        if quoted := _QUOTED.match(text, start):
+            parts += [text[done : quoted.end() - len("verdict")], "text"]
+            done = quoted.end()
+    return "".join([*parts, text[done:]])
 
 
 def without_verdicts(text: str, stand_in: str = "") -> str:

@@ -7,6 +7,8 @@ from __future__ import annotations
 
 import re
 
+from debate_tui.common.text import lines_with
+
 _TEXT = r"(?: (?:it|this)| (?:this|the) (?:\w+ )?(?:draft|text|decision|proposal|design|plan|revision|version))?"
 _HELPER = r"(?:would|will|can|could|shall|do|only|still|therefore|gladly|then|now|vote(?: to)?|am(?: \w+ to)?|\w+ to)"
 _VERB = r"(?:accept|approv|agree|support|sign(?:ing)? off)(?:e|ing)?\b"
@@ -62,14 +64,13 @@ _LONGEST = 2000
 
 def condition_in(prose: str) -> str | None:
     """The first such sentence, with the list that it introduces."""
-    lines = prose.split("\n")
-    for number, line in enumerate(lines):
-        if not _is_hinted(line) or line.lstrip().startswith(">"):
+    for start, end in lines_with(prose, _HINTS):
+        if (line := prose[start:end]).lstrip().startswith(">"):
             continue
-        for sentence in filter(_is_hinted, re.split(r"(?:(?<=[.!?])|(?<=[.!?]\*\*))\s+|(?<=[。！？])", line)):
-            if _is_condition(sentence[:_LONGEST]):
+        for sentence in re.split(r"(?:(?<=[.!?])|(?<=[.!?]\*\*))\s+|(?<=[。！？])", line):
+            if lines_with(sentence, _HINTS) and _is_condition(sentence[:_LONGEST]):
                 introduces = line.lstrip().startswith("#") or sentence.rstrip("*_ ").endswith((":", "："))
-                listed = "\n".join(lines[number + 1 : number + 30]).strip().partition("\n\n")[0] if introduces else ""
+                listed = prose[end : end + _LONGEST].strip().partition("\n\n")[0] if introduces else ""
                 return f"{sentence} {listed}".strip("# ")
     return None
 
@@ -81,8 +82,3 @@ def _is_condition(sentence: str) -> bool:
         return False
     patterns = (*_ENGLISH, *_OTHER_LANGUAGES, *(() if re.search(_DENIED, own) else _UNLESS_DENIED))
     return any(re.search(pattern, own) for pattern in patterns)
-
-
-def _is_hinted(text: str) -> bool:
-    """Far quicker than the patterns."""
-    return any(map(text.lower().__contains__, _HINTS))

@@ -4,6 +4,7 @@ from __future__ import annotations
 
 import re
 
+from debate_tui.common.text import lines_with
 from debate_tui.debate.values import Severity, Vote
 
 # Left uncompiled until used, since this module is imported at launch.
@@ -32,6 +33,7 @@ _COURTESY = (
     r"(?:any |anything )?(?:more |further |other )?(?:questions|else|more|details?|clarification|help)"
     r"|happy to (?:help|discuss|elaborate|clarify)(?: further)?"
 )
+_REACH = 80
 
 
 def vote_in(value: object) -> Vote | None:
@@ -110,6 +112,12 @@ def dissent_in(prose: str, *, is_document: bool) -> str | None:
             rf"\bI (?:must |still )?(?:vote (?:to )?)?reject{draft}{ends}",
             rf"\bI (?:still )?(?:cannot|can't|do not) (?:accept{draft}{ends}|agree[.!]?\Z)",
         ]
-    own = re.sub(r"(?m)^[ \t]*+>.*", "", prose).rstrip()
-    found = re.search("(?im)" + "|".join(patterns), own)
-    return own[own.rfind("\n", 0, found.start()) + 1 :].strip().partition("\n")[0] if found else None
+    own = re.sub(r"\A(?:[ \t]*+(?:>.*)?\n)*+", "", prose, count=1).rstrip()
+    pattern = re.compile("(?im)" + "|".join(patterns))
+    for start, end in lines_with(own, ("vote", "verdict", "severity", "reject", "accept", "agree")):
+        line = own[start:end].strip()
+        # What follows the line is searched too, since JSON may give the value there.
+        found = pattern.search(own, start, end + _REACH)
+        if found and found.start() < end and not line.startswith(">"):
+            return line
+    return None
