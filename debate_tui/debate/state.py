@@ -160,6 +160,10 @@ class Owner:
     accepted: bool = False
 
 
+def side_call_name(kind: SideKind, attempt: int) -> str:
+    return f"{kind}-try{attempt}"
+
+
 @dataclass
 class SideCall:
     """A call that is no part of a round: the implementer's, or a follow-up question."""
@@ -180,7 +184,7 @@ class SideCall:
     @property
     def name(self) -> str:
         """Of its files."""
-        return f"{self.kind}-try{self.attempt}"
+        return side_call_name(self.kind, self.attempt)
 
     @property
     def state(self) -> TurnState:

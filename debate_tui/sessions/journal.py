@@ -51,6 +51,13 @@ class JournalReader:
         self.has_newer_events = False
         self._line_number = 0
 
+    @property
+    def has_more(self) -> bool:
+        try:
+            return self.path.stat().st_size > self.offset
+        except OSError:
+            return False
+
     def read(self) -> list[Event]:
         size = self.path.stat().st_size
         if size <= self.offset:

@@ -48,18 +48,25 @@ class Session:
             return []
 
     def _apply(self, events: list[Event], *, was_held: bool) -> list[Event]:
+        self._fold(events)
+        # The lock is tried on both sides of the read, since a runner may have started or ended during it.
+        if self.debate.active and not was_held and not lock.is_held(self.folder):
+            return [*events, self._presume_dead()]
+        return events
+
+    def _fold(self, events: list[Event]) -> list[Event]:
         for event in events:
             try:
                 fold.apply(self.debate, event)
             except ValueError as error:
                 self._unreadable = str(error)
         self.events += events
-        # The lock is tried on both sides of the read, since a runner may have started or ended during it.
-        if self.debate.active and not was_held and not lock.is_held(self.folder):
-            died = RunEnded("interrupted", at=self.debate.updated_at)
-            fold.apply(self.debate, died)
-            return [*events, died]
         return events
+
+    def _presume_dead(self) -> RunEnded:
+        died = RunEnded("interrupted", at=self.debate.updated_at)
+        fold.apply(self.debate, died)
+        return died
 
     def _salvaged_header(self, events: list[Event]) -> Created:
         """Enough of a first event to show the rest."""

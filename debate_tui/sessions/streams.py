@@ -38,6 +38,7 @@ class Stream:
     """What one call has reported so far."""
 
     def __init__(self, folder: Path, name: str) -> None:
+        self.name = name
         self.path = call_file(folder, name, "stream.jsonl")
         self.activity: deque[Activity] = deque(maxlen=8)  # since the last text
         self.model: str | None = None
@@ -75,23 +76,31 @@ class Stream:
 
     def refresh(self) -> bool:
         """Read what is new in the file. Returns whether there was anything."""
+        lines = self.read_lines()
+        self.add_lines(lines)
+        return bool(lines)
+
+    def read_lines(self) -> list[bytes]:
+        """The whole ones that have not been read yet."""
         try:
             status = self.path.stat()
             if status.st_size <= self._offset:
-                return False
+                return []
             with self.path.open("rb") as file:
                 file.seek(self._offset)
                 whole, newline, _ = file.read().rpartition(b"\n")
         except OSError:
-            return False
+            return []
         self._offset += len(whole) + len(newline)
         self.heard_at = status.st_mtime
-        for line in whole.split(b"\n"):
+        return whole.split(b"\n") if newline else []
+
+    def add_lines(self, lines: list[bytes]) -> None:
+        for line in lines:
             try:
                 self.add(_decode(line))
             except ValueError:
                 continue
-        return bool(newline)
 
 
 class StreamWriter:

@@ -47,7 +47,7 @@ class DebateApp(Host, inherit_bindings=False):
         self._quitting: Worker[None] | None = None
         self.lookout: Lookout | None = None
 
-    def on_mount(self) -> None:
+    async def on_mount(self) -> None:
         settings = self.settings
         self.take_in(settings)
         if not self.is_headless:  # left alone, Textual would die without restoring the terminal
@@ -57,15 +57,25 @@ class DebateApp(Host, inherit_bindings=False):
         if run := self._run:
             self.start(lambda: run)
         else:
-            self.go_to(self._first, *self._folders)
+            await self._open(self._first, *self._folders)
         unknown_theme = [] if settings["theme"] in self.themes else [f"There is no theme '{settings['theme']}'."]
         for warning in (*settings.warnings, *self.theme_problems, *unknown_theme, *keymap_problems(settings.keymap)):
             self.notify(clean(warning), severity="warning", timeout=10, markup=False)
 
     def go_to(self, name: str, *folders: Path, **where: object) -> None:
-        """Screens are imported when they are first wanted, which keeps the launch quick."""
-        screen_class = getattr(import_module(f"debate_tui.ui.screens.{name}"), f"{name.title()}Screen")
-        self.push_screen(screen_class(*folders, **where))
+        screen_class = _screen_class(name)
+        if hasattr(screen_class, "read_first"):
+            self.before_next_key(self._open(name, *folders, **where))
+        else:
+            self.push_screen(screen_class(*folders, **where))
+
+    async def _open(self, name: str, *folders: Path, **where: object) -> None:
+        """A screen's `read_first` runs in a thread, and returns more arguments for its constructor."""
+        screen_class, left = _screen_class(name), self.screen
+        if hasattr(screen_class, "read_first"):
+            where |= await asyncio.to_thread(screen_class.read_first, self.settings, *folders)
+        if self.screen is left:  # else the user has gone elsewhere meanwhile
+            self.push_screen(screen_class(*folders, **where))
 
     def go_back(self) -> None:
         self.pop_screen()
@@ -97,7 +107,7 @@ class DebateApp(Host, inherit_bindings=False):
         async def launch() -> None:
             try:
                 if folder := await flows.launch(self, prepare):
-                    self.go_to("debate", folder)
+                    await self._open("debate", folder)
             finally:
                 if len(self.screen_stack) == 1:
                     self.go_to("home")
@@ -126,12 +136,17 @@ class DebateApp(Host, inherit_bindings=False):
     async def _ask_and_quit(self) -> None:
         from debate_tui.ui import flows
 
-        for screen in [*self.screen_stack]:
-            loss = screen.unsaved if isinstance(screen, BaseScreen) else None
-            if loss and not await flows.confirm(self, "Quit anyway?", loss, "Quit"):
+        for screen in [each for each in self.screen_stack if isinstance(each, BaseScreen)]:
+            await screen.keep_work()
+            if screen.unsaved and not await flows.confirm(self, "Quit anyway?", screen.unsaved, "Quit"):
                 return
         if not self.lookout or await self.lookout.may_quit():
             self.exit()
+
+
+def _screen_class(name: str) -> Any:
+    """Screens are imported when they are first wanted, which keeps the launch quick."""
+    return getattr(import_module(f"debate_tui.ui.screens.{name}"), f"{name.title()}Screen")
 
 
 def run_app(settings: Settings, first: str, folders: Sequence[Path], run: Run | None) -> tuple[int, str]:

@@ -26,8 +26,12 @@ def copy(app: App[Any], text: str) -> None:
     """By OSC 52, which works over ssh, and by other programs too, since stock tmux and some terminals ignore that."""
     app.copy_to_clipboard(text)
     if not app.is_headless:
-        for argv in _copiers():
-            threading.Thread(target=_hand_over, args=(argv, text)).start()  # no daemon: a quick quit still copies
+        threading.Thread(target=_hand_to_all, args=(text,)).start()  # no daemon: a quick quit still copies
+
+
+def _hand_to_all(text: str) -> None:
+    for argv in _copiers():
+        _hand_over(argv, text)
 
 
 def _copiers() -> list[list[str]]:

@@ -2,11 +2,14 @@
 
 from __future__ import annotations
 
+import asyncio
+import contextlib
 import os
 from collections.abc import Callable, Coroutine
 from pathlib import Path
 from typing import TYPE_CHECKING, Any
 
+from textual.dom import DOMNode
 from textual.screen import Screen
 from textual.worker import Worker
 
@@ -19,6 +22,8 @@ from debate_tui.ui.themes import DEFAULT_THEME, TERMINAL_THEME, Colours, load_th
 
 if TYPE_CHECKING:
     from debate_tui.prepare.preflight import Run
+
+_BRIEF_SECONDS = 0.2
 
 
 class Host(QuietApp, inherit_bindings=False):
@@ -78,6 +83,21 @@ class Host(QuietApp, inherit_bindings=False):
             await steps
         except (DebateError, OSError) as error:
             self.complain(error)
+
+    async def briefly(self, steps: Coroutine[Any, Any, object], owner: DOMNode | None = None) -> None:
+        """Wait for work on files, so that keys typed ahead meet its result. On a slow disk, go on without it."""
+        done = asyncio.Event()
+
+        async def run() -> None:
+            await self.guarded(steps)
+            done.set()
+
+        (owner or self).run_worker(run())
+        with contextlib.suppress(TimeoutError):
+            await asyncio.wait_for(done.wait(), _BRIEF_SECONDS)
+
+    def before_next_key(self, steps: Coroutine[Any, Any, object]) -> None:
+        self.call_next(self.briefly, steps)
 
     def flow(self, steps: Coroutine[Any, Any, object]) -> None:
         """Run something that may open dialogs. One at a time, so that a key pressed twice cannot pay twice."""

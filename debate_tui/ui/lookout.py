@@ -33,15 +33,21 @@ class Lookout:
         """One that is not running only gets its title."""
         self._watched.add(folder)
         self._titles.pop(folder, None)
-        if lock.is_held(folder):
+        self._app.run_worker(self._see_if_running(folder))
+
+    async def _see_if_running(self, folder: Path) -> None:
+        if await asyncio.to_thread(lock.is_held, folder):
             self._running.add(folder)
+            self._watched.add(folder)
 
     async def _look_at_all(self) -> None:
         for folder in [*self._watched]:
             is_held, summary = await asyncio.to_thread(_read, folder)
-            self._announce(folder, summary, is_held=is_held or lock.is_held(folder))
+            self._announce(folder, summary, is_held=is_held)
 
     def _announce(self, folder: Path, summary: Summary, *, is_held: bool) -> None:
+        if is_held:
+            self._running.add(folder)
         asked = self._asked.setdefault(folder, set() if folder in self._running else {*summary.open_questions})
         has_question = not asked.issuperset(summary.open_questions)
         asked.update(summary.open_questions)
@@ -57,11 +63,11 @@ class Lookout:
 
     @property
     def running(self) -> list[Path]:
-        return sorted(filter(lock.is_held, self._running))
+        return sorted(filter(lock.is_held, self._running | self._watched))
 
     async def may_quit(self) -> bool:
         """Asks whether running debates should go on, and stops them if not."""
-        if not (running := self.running):
+        if not (running := await asyncio.to_thread(lambda: self.running)):
             return True
         title = "The debate is running" if len(running) == 1 else f"{count(len(running), 'debate')} are running"
         choices = [("Quit, and let it go on in the background", False), ("Stop and save, then quit", True)]
@@ -78,4 +84,5 @@ class Lookout:
 
 def _read(folder: Path) -> tuple[bool, Summary]:
     """The lock comes first, so that the summary of a run that has ended is its last."""
-    return lock.is_held(folder), load_summary(folder)
+    was_held, summary = lock.is_held(folder), load_summary(folder)
+    return was_held or lock.is_held(folder), summary

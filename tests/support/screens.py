@@ -5,6 +5,7 @@ from pathlib import Path
 
 from debate_tui.config.settings import load_settings
 from debate_tui.ui.app import DebateApp
+from tests.support.disk_watch import no_disk_work_on_screens
 
 
 def shown(app):
@@ -12,13 +13,14 @@ def shown(app):
 
 
 def drive(steps, app=None, size=(80, 24)):
-    """Runs `await steps(app, pilot)`, by default on the home screen."""
+    """Runs `await steps(app, pilot)`, by default on the home screen. It fails if a screen waits for the disk."""
 
     async def run():
         running = app or DebateApp(load_settings(Path.cwd()))
-        async with running.run_test(size=size) as pilot:
-            await pilot.pause()
-            return await steps(running, pilot)
+        with no_disk_work_on_screens():
+            async with running.run_test(size=size) as pilot:
+                await pilot.pause()
+                return await steps(running, pilot)
 
     return asyncio.run(run())
 

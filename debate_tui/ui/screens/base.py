@@ -40,6 +40,9 @@ class BaseScreen(Screen[None]):
         """What leaving it would lose."""
         return None
 
+    async def keep_work(self) -> None:
+        """Save what is saved without being asked for."""
+
     def offers(self, action: str) -> bool:
         """Whether the footer shows it now. It stays in help and the palette, and explains itself if used."""
         return True

@@ -12,7 +12,7 @@ from debate_tui.debate.events import Event
 from debate_tui.debate.findings import Finding, experiments_on
 from debate_tui.debate.state import Experiment, Question, SideCall
 from debate_tui.records import madr
-from debate_tui.sessions.session import Session
+from debate_tui.sessions.following import FollowedSession
 from debate_tui.ui import board_rows, conversation, flows, reading
 from debate_tui.ui.actions import bindings_of
 from debate_tui.ui.board_rows import Item
@@ -47,10 +47,10 @@ class BoardScreen(SessionScreen):
         "another_round compare export implement fork"
     )
 
-    def __init__(self, folder: Path, session: Session | None = None) -> None:
-        """Given the session, it is the first screen to show it."""
+    def __init__(self, folder: Path, session: FollowedSession | None = None, *, is_first: bool = False) -> None:
+        """The first screen to show a blocked debate offers to unblock it."""
         super().__init__(folder, session)
-        self._is_first = session is not None
+        self._is_first = is_first
         self._roles = ListPane("Positions and votes", id="roles")
         self._list = ListPane("Findings", id="items")
         self._detail = Pane(id="detail")

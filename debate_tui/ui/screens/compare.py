@@ -15,8 +15,10 @@ from debate_tui.common.errors import Code, DebateError
 from debate_tui.common.text import count, dotted, one_line
 from debate_tui.compare import comparison
 from debate_tui.compare.comparison import Column
+from debate_tui.config.settings import Settings
 from debate_tui.debate.findings import open_findings
 from debate_tui.records import phrases
+from debate_tui.sessions.following import FollowedSession, wait_for_news
 from debate_tui.sessions.listing import summaries
 from debate_tui.sessions.session import Session
 from debate_tui.ui import flows
@@ -38,6 +40,17 @@ _LISTED_SESSIONS = 500
 Preset = Callable[[Session, str, int], list[Column]]
 
 
+def _sessions_of(folder: Path, other: Path | None) -> list[FollowedSession]:
+    """In the order of their columns: a fork is set against its parent, unless another debate is named."""
+    session = FollowedSession(folder)
+    if other:
+        return [session, FollowedSession(other)]
+    parent = session.debate.created.parent
+    if parent and (paths.sessions_dir() / parent).is_dir():
+        return [FollowedSession(paths.sessions_dir() / parent), session]
+    return [session]
+
+
 class CompareScreen(BaseScreen):
     SCOPE = "compare"
     ABOUT = (
@@ -46,9 +59,18 @@ class CompareScreen(BaseScreen):
     )
     BINDINGS = bindings_of(SCOPE)
 
-    def __init__(self, folder: Path, other: Path | None = None, *, role: str | None = None, round_: int = 0) -> None:
+    def __init__(
+        self,
+        folder: Path,
+        other: Path | None = None,
+        *,
+        role: str | None = None,
+        round_: int = 0,
+        sessions: list[FollowedSession] | None = None,
+    ) -> None:
         super().__init__()
-        self.session = Session(folder)
+        sessions = sessions or _sessions_of(folder, other)
+        self.session = sessions[0 if other else -1]
         debate = self.session.debate
         self.panes = [Pane() for _ in range(3)]
         self._role = role or next(iter(debate.format.debaters), "")
@@ -59,16 +81,17 @@ class CompareScreen(BaseScreen):
         self._change: int | None = None  # the row that was last jumped to
         self._shown: object = None
         self._first = 0  # the first column in view
-        parent = paths.sessions_dir() / debate.created.parent if debate.created.parent else None
-        if other:
-            self.columns = [comparison.last_word(self.session), comparison.last_word(Session(other))]
-        elif parent and parent.is_dir():
-            self.columns = [comparison.last_word(Session(parent)), comparison.last_word(self.session)]
+        if len(sessions) > 1:
+            self.columns = [*map(comparison.last_word, sessions)]
         else:
             self._preset = comparison.role_across_rounds if len(debate.rounds) > 1 else comparison.roles_in_round
             if role is None and round_ and len(debate.drafts) > 1:  # the user came from a draft's pane
                 self._preset = comparison.draft_against_draft
             self.columns = self._preset(self.session, self._role, self._round)
+
+    @staticmethod
+    def read_first(_settings: Settings, folder: Path, other: Path | None = None) -> dict[str, object]:
+        return {"sessions": _sessions_of(folder, other)}
 
     def compose(self) -> ComposeResult:
         yield TextRow(self._title_row, id="title")
@@ -93,10 +116,12 @@ class CompareScreen(BaseScreen):
     def on_resize(self) -> None:
         self._show()
 
-    def _tick(self) -> None:
+    async def _tick(self) -> None:
+        if not self.is_current:
+            return
         sessions = {self.session, *(column.session for column in self.columns)}
-        changed = [session for session in sessions if session.refresh() or session.debate.active]
-        if changed and self.is_current:
+        await wait_for_news([each for each in sessions if isinstance(each, FollowedSession)])
+        if [session for session in sessions if session.refresh() or session.debate.active]:
             if self._preset and len(self.columns) < 2:
                 self.columns = self._preset(self.session, self._role, self._round)
             self._show()
@@ -284,7 +309,7 @@ class CompareScreen(BaseScreen):
             listed = await asyncio.to_thread(lambda: [*summaries(_LISTED_SESSIONS)])
             others = [(f"{each.id}  {one_line(each.title, 48)}", each.id) for each in listed]
             if id_ := await self.app.push_screen_wait(Picker("Which debate?", narrowing(others))):
-                session = await asyncio.to_thread(Session, paths.sessions_dir() / id_)
+                session = await asyncio.to_thread(FollowedSession, paths.sessions_dir() / id_)
 
     def offers(self, action: str) -> bool:
         if action == "next_change":

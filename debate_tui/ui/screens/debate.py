@@ -18,6 +18,7 @@ from debate_tui.debate import events as ev
 from debate_tui.debate.values import USER
 from debate_tui.prepare.forecast import usual_turn_seconds
 from debate_tui.records.markup import fenced
+from debate_tui.sessions.following import FollowedSession
 from debate_tui.ui import flows
 from debate_tui.ui.actions import bindings_of
 from debate_tui.ui.markdown.spans import BOLD, Line, Span, padded, width_of
@@ -51,9 +52,16 @@ class DebateScreen(SessionScreen):
         "export evidence prompt another_round fork implement copy"
     )
 
-    def __init__(self, folder: Path, *, round_: int | None = None, role: str | None = None) -> None:
+    def __init__(
+        self,
+        folder: Path,
+        *,
+        round_: int | None = None,
+        role: str | None = None,
+        session: FollowedSession | None = None,
+    ) -> None:
         """Round 0 is the latest. With no round, a debate that has run without the user gives way to its board."""
-        super().__init__(folder)
+        super().__init__(folder, session)
         format_ = self.debate.format
         is_fresh = flows.is_just_launched(self.app, folder) or (self.debate.active and not self._has_news)
         self._gives_way = round_ is None and not is_fresh
@@ -83,7 +91,6 @@ class DebateScreen(SessionScreen):
         self._is_held = role is not None  # the user came for this pane, so no speaker takes its place yet
 
     def arrive(self, where: dict[str, object]) -> None:
-        super().arrive(where)
         self._turn_to(int(str(where.get("round_", 0))), where.get("role"))
         if self._front and self._is_held:
             self._front.viewport.go_to((0, 0))
@@ -103,7 +110,7 @@ class DebateScreen(SessionScreen):
         if self._gives_way:
             from debate_tui.ui.screens.board import BoardScreen
 
-            self.app.switch_screen(BoardScreen(self.session.folder, self.session))
+            self.app.switch_screen(BoardScreen(self.session.folder, self.session, is_first=True))
             return
         if self.debate.active and not self._has_news:
             self.run_worker(self._learn_usual_pace, thread=True)
@@ -280,7 +287,10 @@ class DebateScreen(SessionScreen):
         role = self._front.role if self._front in self._debaters else None
         self.app.go_to("compare", self.session.folder, role=role, round_=self.round)
 
-    async def action_prompt(self) -> None:
+    def action_prompt(self) -> None:
+        self.app.before_next_key(self._show_prompt())
+
+    async def _show_prompt(self) -> None:
         turn = self._front.turns[-1] if self._front and self._front.turns else None
         prompt = await asyncio.to_thread(self.session.prompt_of, turn) if turn else None
         if not turn or prompt is None:

@@ -11,6 +11,7 @@ from textual.containers import Container
 from debate_tui.debate.events import Event
 from debate_tui.records.decision import decision_record
 from debate_tui.records.outline import essence
+from debate_tui.sessions.following import FollowedSession
 from debate_tui.ui import reading
 from debate_tui.ui.actions import bindings_of
 from debate_tui.ui.markdown.blocks import paragraph
@@ -37,8 +38,8 @@ class DecisionScreen(SessionScreen):
         "compare fork experiments evidence copy"
     )
 
-    def __init__(self, folder: Path) -> None:
-        super().__init__(folder)
+    def __init__(self, folder: Path, session: FollowedSession | None = None) -> None:
+        super().__init__(folder, session)
         self._draft, self._record = Pane("Decision", id="draft"), Pane("Record")
         self._front = self._draft  # the one that a narrow screen shows
 

@@ -2,6 +2,8 @@
 
 from __future__ import annotations
 
+import asyncio
+
 from textual.app import ComposeResult
 from textual.binding import Binding
 from textual.widgets import Label
@@ -50,7 +52,15 @@ class FileEditor(Dialog[bool]):
 
     def action_save(self) -> None:
         self._box.require_within_limit()
-        backup = self._file.replace(self._box.text)
+        if not self._box.read_only:
+            self._box.read_only = True  # until it is saved
+            self.app.before_next_key(self._save())
+
+    async def _save(self) -> None:
+        try:
+            backup = await asyncio.to_thread(self._file.replace, self._box.text)
+        finally:
+            self._box.read_only = False
         self.app.tell(f"Saved {paths.shorten(self._file.path)}. The old file is {backup.name}.")
         self.close(True)
 

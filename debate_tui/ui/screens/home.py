@@ -4,6 +4,8 @@ from __future__ import annotations
 
 import asyncio
 import contextlib
+import threading
+from pathlib import Path
 from typing import TYPE_CHECKING
 
 from textual.app import ComposeResult
@@ -45,7 +47,9 @@ class HomeScreen(BaseScreen):
         self._form: OrderForm | None = None
         self._recent: SessionTable | None = None
         self._is_whole = asyncio.Event()
-        self._typed: str | None = None  # since it was last kept
+        self._typed: str | None = None
+        self._kept: str | None = None
+        self._writing = threading.Lock()
         self._keeping: Timer | None = None
 
     def compose(self) -> ComposeResult:
@@ -55,8 +59,7 @@ class HomeScreen(BaseScreen):
 
     @property
     def unsaved(self) -> str | None:
-        self._keep_question()
-        return "The question that you typed could not be saved." if self._typed else None
+        return "The question that you typed could not be saved." if self._typed and self._typed != self._kept else None
 
     def _title_row(self, width: int) -> Line:
         folder = Span(one_line(paths.shorten(self.app.settings.folder)), self.colours.muted)
@@ -67,38 +70,44 @@ class HomeScreen(BaseScreen):
 
     def _add_the_rest_once_painted(self) -> None:
         """The question shows, and can be typed, while the rest loads."""
-        self.set_timer(0.01, self._add_the_rest if self.app.has_painted else self._add_the_rest_once_painted)
+        if self.app.has_painted:
+            self.set_timer(0.01, lambda: self.run_worker(self._add_the_rest()))
+        else:
+            self.set_timer(0.01, self._add_the_rest_once_painted)
 
     async def _add_the_rest(self) -> None:
         from textual.widgets import OptionList
 
         from debate_tui.config.remembered import unsent_question
         from debate_tui.ui.widgets.order_form import OrderForm
+        from debate_tui.ui.widgets.seating import Stock
         from debate_tui.ui.widgets.session_table import SessionTable
 
-        if not self._question.text and (unsent := unsent_question(self.app.settings.folder)):
+        settings = self.app.settings
+        unsent, stock = await asyncio.to_thread(lambda: (unsent_question(settings.folder), Stock(settings)))
+        if unsent and not self._question.text:
             self._question.insert(clean(unsent))
         self.app.add_styles("forms", "home")
         self._question.list = files = OptionList(compact=True, id="files")
         files.can_focus = files.display = False
-        self._form = OrderForm()
+        self._form = OrderForm(stock)
         self._recent = SessionTable("None yet. The scripted demo shows what one looks like.")
         recent = Container(self._recent, id="recent")
         recent.border_title = "Recent debates"
         await self.query_one("#form").mount(files, self._form, recent)
         self._is_whole.set()
-        self._list_recent()
         self.set_interval(2, self._list_recent)
+        await self._list_recent()
 
-    def _list_recent(self) -> None:
+    async def _list_recent(self) -> None:
         if self._recent and self.is_active:
             from debate_tui.sessions.listing import session_ids
 
-            self._recent.show(session_ids()[:50])
+            self._recent.show((await asyncio.to_thread(session_ids))[:50])
 
     def on_screen_resume(self) -> None:
         desktop.set_title(self.app, "debate-tui")
-        self._list_recent()
+        self.run_worker(self._list_recent())
         if self._form and self._is_whole.is_set():
             self._form.take_in_changes()
 
@@ -106,18 +115,22 @@ class HomeScreen(BaseScreen):
         self._typed = self._question.text
         if self._keeping:
             self._keeping.stop()
-        self._keeping = self.set_timer(_KEEP_AFTER_SECONDS, self._keep_question)
+        self._keeping = self.set_timer(_KEEP_AFTER_SECONDS, lambda: self.run_worker(self.keep_work()))
 
-    def _keep_question(self) -> None:
-        if self._typed is not None:
-            from debate_tui.config.remembered import keep_question
+    async def keep_work(self) -> None:
+        if self._typed != self._kept:
+            await asyncio.to_thread(self._keep_question, self.app.settings.folder)
 
-            with contextlib.suppress(OSError):
-                keep_question(self.app.settings.folder, clean(self._typed))
-                self._typed = None
+    def _keep_question(self, folder: Path) -> None:
+        from debate_tui.config.remembered import keep_question
 
-    def on_unmount(self) -> None:
-        self._keep_question()
+        with self._writing, contextlib.suppress(OSError):
+            typed = self._typed or ""
+            keep_question(folder, clean(typed))
+            self._kept = typed
+
+    async def on_unmount(self) -> None:
+        await self.keep_work()
 
     def on_option_list_option_selected(self) -> None:
         self._question.action_complete()
@@ -151,11 +164,11 @@ class HomeScreen(BaseScreen):
             self._question.focus()
             raise DebateError(Code.USAGE, "The question is empty. Type one first.")
         if folder := await flows.launch(self.app, lambda: runs.new(request)):
-            with contextlib.suppress(OSError):
-                keep_table(self.app.settings, form.seating.table)
             self._question.clear()
             self._question.focus()
             form.clear_material()
+            with contextlib.suppress(OSError):
+                await asyncio.to_thread(keep_table, self.app.settings, form.seating.table)
             self.app.go_to("debate", folder)
 
     def action_save_table(self) -> None:
@@ -166,7 +179,8 @@ class HomeScreen(BaseScreen):
         from debate_tui.config.writer import SettingsFile
         from debate_tui.ui import flows
 
-        seating, file = (await self._whole_form()).seating, SettingsFile(paths.config_file())
+        seating = (await self._whole_form()).seating
+        file = await asyncio.to_thread(SettingsFile, paths.config_file())
         await seating.settled_choices()
         chosen, place = seating.choices, paths.shorten(file.path)
         said = f"The format and the seats are written to {place}, for every project."
@@ -174,8 +188,8 @@ class HomeScreen(BaseScreen):
         if not await flows.confirm(self.app, "Save this table as your default?", said + comments, "Save"):
             return
         unset: dict[tuple[str, ...], object] = {("roles", role, "model"): None for role in chosen.seats}
-        file.save({**unset, **chosen.values, ("with",): chosen.settings["with"] or None})
-        settings = load_settings(self.app.settings.folder)
+        await asyncio.to_thread(file.save, {**unset, **chosen.values, ("with",): chosen.settings["with"] or None})
+        settings = await asyncio.to_thread(load_settings, self.app.settings.folder)
         outranking = {
             settings.source(each) for each, value in chosen.values.items() if value and settings.value(each) != value
         }

@@ -13,6 +13,7 @@ from debate_tui.common.text import one_line
 from debate_tui.debate.events import Event
 from debate_tui.debate.values import Workspace
 from debate_tui.records.markup import fenced, inline
+from debate_tui.sessions.following import FollowedSession
 from debate_tui.sessions.streams import implement_call_name
 from debate_tui.ui.actions import bindings_of
 from debate_tui.ui.markdown.blocks import Paragraph, paragraph
@@ -28,8 +29,8 @@ class ImplementScreen(SessionScreen):
     ABOUT = "One agent edits a worktree of the project and commits to its branch. Your checkout is not touched."
     BINDINGS = bindings_of(SCOPE)
 
-    def __init__(self, folder: Path) -> None:
-        super().__init__(folder)
+    def __init__(self, folder: Path, session: FollowedSession | None = None) -> None:
+        super().__init__(folder, session)
         self._work, self._diff = Pane(), Pane("Diff", id="changes")
         self._diffed: int | None = None  # the attempt whose diff is shown
 

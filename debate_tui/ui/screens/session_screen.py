@@ -13,12 +13,13 @@ from textual.app import ComposeResult
 from debate_tui.api import steering
 from debate_tui.common.errors import Code, DebateError
 from debate_tui.common.text import clock, dotted, money, roughly
+from debate_tui.config.settings import Settings
 from debate_tui.debate import events as ev
 from debate_tui.debate.estimate import seconds_left
 from debate_tui.debate.findings import Finding
 from debate_tui.debate.state import Debate
 from debate_tui.records import madr, phrases
-from debate_tui.sessions.session import Session
+from debate_tui.sessions.following import FollowedSession, wait_for_news
 from debate_tui.ui import conversation, flows, ownership
 from debate_tui.ui.actions import actions_of
 from debate_tui.ui.markdown.spans import BOLD, Line, Span, spread, width_of
@@ -42,15 +43,20 @@ def time_left(least: float, most: float) -> str:
 class SessionScreen(BaseScreen):
     FOOTER = "stop copy back quit"  # its actions, the most wanted first
 
-    def __init__(self, folder: Path, session: Session | None = None) -> None:
+    def __init__(self, folder: Path, session: FollowedSession | None = None) -> None:
         super().__init__()
-        self.session = session or Session(folder)
+        self.session = session or FollowedSession(folder)
         self.usual_turn: float | None = None
         self.banner = Banner()
         self._title = TextRow(self._title_row, id="title")
         self._second = 0
         self._is_behind = False
+        self._arriving: dict[str, object] | None = None
         self._was_debating = is_debating(self.debate)
+
+    @staticmethod
+    def read_first(_settings: Settings, folder: Path) -> dict[str, object]:
+        return {"session": FollowedSession(folder)}
 
     @property
     def debate(self) -> Debate:
@@ -70,18 +76,24 @@ class SessionScreen(BaseScreen):
         self.app.theme_changed_signal.subscribe(self, lambda _: self.show([]))
         self.show([])
 
-    def on_screen_resume(self) -> None:
+    async def on_screen_resume(self) -> None:
         """What happened while another screen was showing is no news, and so opens nothing."""
         if self._is_behind:
+            await self.app.briefly(asyncio.to_thread(self.session.look), self)
             self._is_behind = False
             self._ticker.resume()
             self.session.refresh()
             self._was_debating = is_debating(self.debate)
+            if self._arriving is not None:
+                self.arrive(self._arriving)
+                self._arriving = None
             self.show([])
             self.repaint_rows()
 
-    def _tick(self) -> None:
-        if not self.is_current:
+    async def _tick(self) -> None:
+        if self.is_current:
+            await wait_for_news([self.session])
+        if self._is_behind or not self.is_current:
             self._is_behind = True
             self._ticker.pause()
         elif events := self.session.refresh():
@@ -125,10 +137,9 @@ class SessionScreen(BaseScreen):
             if not isinstance(screen, SessionScreen) or screen.session.folder != self.session.folder:
                 break
             if scope == screen.SCOPE:
-                screen.session.refresh()
-                screen.arrive(where)
+                screen._arriving, screen._is_behind = where, True
                 if screen.is_active:
-                    screen.on_screen_resume()
+                    screen.call_next(screen.on_screen_resume)
                 else:
                     screen.pop_until_active()
                 return
@@ -136,7 +147,6 @@ class SessionScreen(BaseScreen):
 
     def arrive(self, where: dict[str, object]) -> None:
         """Be ready to show again, at the place that its constructor would have been given."""
-        self._is_behind = True
 
     def _title_row(self, width: int) -> Line:
         debate, colours = self.debate, self.colours
@@ -221,19 +231,19 @@ class SessionScreen(BaseScreen):
         if not self.debate.active:
             raise DebateError(Code.USAGE, "The debate is not running.")
 
-    async def action_stop(self) -> None:
+    def action_stop(self) -> None:
         self.require_running()
-        await asyncio.to_thread(steering.stop, [self.session.folder], wait=False)
+        self.app.before_next_key(asyncio.to_thread(steering.stop, [self.session.folder], wait=False))
 
-    async def action_pause(self) -> None:
+    def action_pause(self) -> None:
         if not is_debating(self.debate):
             raise DebateError(Code.USAGE, "No round is under way, so there is nothing to pause.")
-        await asyncio.to_thread(steering.pause, self.session.folder, not self.debate.pausing)
+        self.app.before_next_key(asyncio.to_thread(steering.pause, self.session.folder, not self.debate.pausing))
 
     def action_resume(self) -> None:
         debate = self.debate
         if debate.pausing:
-            self.app.flow(self.action_pause())
+            self.action_pause()
         elif debate.active or debate.finished:
             raise DebateError(Code.USAGE, f"The debate is {debate.status}, so there is nothing to resume.")
         else:

@@ -4,7 +4,9 @@ from __future__ import annotations
 
 import asyncio
 import time
+from collections.abc import Awaitable, Callable
 from pathlib import Path
+from typing import NamedTuple
 
 from textual.app import ComposeResult
 from textual.containers import Container
@@ -15,9 +17,10 @@ from debate_tui.api import runs, steering
 from debate_tui.common import paths
 from debate_tui.common.errors import Code, DebateError
 from debate_tui.common.text import count, dotted, one_line
-from debate_tui.config.settings import project_root
+from debate_tui.config.settings import Settings, project_root
 from debate_tui.records import phrases
 from debate_tui.records.markup import inline, paragraphs
+from debate_tui.sessions.following import FollowedSession
 from debate_tui.sessions.listing import mentions, session_ids
 from debate_tui.sessions.session import Session
 from debate_tui.sessions.summary import load_summary
@@ -38,6 +41,17 @@ _PREVIEWED_FINDINGS = 5
 _NONE_YET = "No debates yet. Press esc and ask a question."
 
 
+class _Listing(NamedTuple):
+    ids: list[str]
+    changed_at: int | None
+
+
+def _listing(earlier: _Listing | None = None) -> _Listing:
+    folder = paths.sessions_dir()
+    changed_at = folder.stat().st_mtime_ns if folder.is_dir() else None
+    return earlier if earlier and earlier.changed_at == changed_at else _Listing(session_ids(), changed_at)
+
+
 class SessionsScreen(BaseScreen):
     SCOPE = "sessions"
     ABOUT = "Every saved debate, newest first. The search looks for all its words in questions, notes and replies."
@@ -46,19 +60,22 @@ class SessionsScreen(BaseScreen):
     AUTO_FOCUS = "SessionTable"
     HORIZONTAL_BREAKPOINTS = [(0, "narrow"), (_SIDE_BY_SIDE_FROM, "wide")]
 
-    def __init__(self) -> None:
+    def __init__(self, listing: _Listing | None = None) -> None:
         super().__init__()
         self.table = SessionTable(_NONE_YET)
         self._preview = Pane("Preview")
         self._search = Input(placeholder="/ Search questions and transcripts", compact=True)
         self._wanted: Path | None = None  # the session to preview
-        self._previewed: Session | None = None
-        self._all_ids: list[str] = []
-        self._listed_at: int | None = None
+        self._previewed: FollowedSession | None = None
+        self._listing = listing or _listing()
         self._project: Path | None = None
         self._status: str | None = None
         self._matches: dict[str, bool] = {}  # for the present search and filters
         self._searching = False
+
+    @staticmethod
+    def read_first(_settings: Settings) -> dict[str, object]:
+        return {"listing": _listing()}
 
     def compose(self) -> ComposeResult:
         yield TextRow(self._title_row, id="title")
@@ -67,7 +84,7 @@ class SessionsScreen(BaseScreen):
         yield self.footer()
 
     def _title_row(self, width: int) -> Line:
-        colours, shown, total = self.colours, len(self.table.ids), len(self._all_ids)
+        colours, shown, total = self.colours, len(self.table.ids), len(self._listing.ids)
         filters = [one_line(self._project.name) if self._project else None, self._status]
         pills = [span for name in filters if name for span in (Span(" "), pill(name, colours.primary, colours))]
         tally = count(total, "debate") if shown == total else f"{shown:,} of {total:,}"
@@ -75,21 +92,20 @@ class SessionsScreen(BaseScreen):
         return title_row([Span("Sessions", BOLD), *pills], [facts], width, colours)
 
     def on_mount(self) -> None:
-        self._update()
+        self._filter(afresh=False)
         self.set_interval(1, self._update)
 
-    def on_screen_resume(self) -> None:
-        self._update()
+    async def on_screen_resume(self) -> None:
+        await self.app.briefly(self._update(), self)
 
-    def _update(self) -> None:
+    async def _update(self) -> None:
         if not self.is_current:
             return
-        folder = paths.sessions_dir()
-        changed_at = folder.stat().st_mtime_ns if folder.is_dir() else None
-        if changed_at != self._listed_at:
-            self._listed_at, self._all_ids = changed_at, session_ids()
+        self._listing = await asyncio.to_thread(_listing, self._listing)
+        if previewed := self._previewed:
+            await asyncio.to_thread(previewed.look)
         if not self._searching:
-            for id_ in self._all_ids[:20]:  # those that may be running, and so changing
+            for id_ in self._listing.ids[:20]:  # those that may be running, and so changing
                 self._matches.pop(id_, None)
             self._filter(afresh=False)
 
@@ -99,10 +115,10 @@ class SessionsScreen(BaseScreen):
         if afresh:
             self._matches = {}
         if not (words or self._project or self._status):
-            self._show(self._all_ids, afresh=afresh, done=True)
+            self._show(self._listing.ids, afresh=afresh, done=True)
             return
         self._searching = True
-        ids, matches = self._all_ids, self._matches
+        ids, matches = self._listing.ids, self._matches
         self.run_worker(lambda: self._scan(ids, words, matches, afresh=afresh), group="search", thread=True)
 
     def _scan(self, ids: list[str], words: str, matches: dict[str, bool], *, afresh: bool) -> None:
@@ -134,7 +150,7 @@ class SessionsScreen(BaseScreen):
 
     def _show(self, ids: list[str], *, afresh: bool, done: bool) -> None:
         self._searching = not done
-        self.table.when_empty = "No debate matches." if self._all_ids else _NONE_YET
+        self.table.when_empty = "No debate matches." if self._listing.ids else _NONE_YET
         self.table.show(ids, keep_selection=not afresh)
         self.repaint_rows()
 
@@ -160,7 +176,7 @@ class SessionsScreen(BaseScreen):
 
     async def _load_preview(self, folder: Path) -> None:
         """In a thread, since a long journal would hold up the cursor."""
-        session = await asyncio.to_thread(Session, folder)
+        session = await asyncio.to_thread(FollowedSession, folder)
         if folder == self._wanted:
             self._previewed = session
             self._preview.viewport.go_to((0, 0))
@@ -200,29 +216,37 @@ class SessionsScreen(BaseScreen):
         self.app.go_to("debate", message.folder)
 
     @property
-    def _session(self) -> Session:
+    def _selected(self) -> Path:
         if not self.table.selected:
             raise DebateError(Code.USAGE, "No debate is selected.")
-        return Session(self.table.selected)
+        return self.table.selected
+
+    def _with_session(self, steps: Callable[[Session], Awaitable[object]]) -> None:
+        async def run(folder: Path) -> None:
+            await steps(await asyncio.to_thread(Session, folder))
+
+        self.app.flow(run(self._selected))
 
     def action_open(self) -> None:
-        self.app.go_to("debate", self._session.folder)
+        self.app.go_to("debate", self._selected)
 
     def action_answer(self) -> None:
-        self.app.flow(conversation.answer(self.app, self._session))
+        self._with_session(lambda session: conversation.answer(self.app, session))
 
     def action_compare(self) -> None:
-        self.app.go_to("compare", self._session.folder)
+        self.app.go_to("compare", self._selected)
 
     def action_export(self) -> None:
-        self.app.flow(flows.export(self.app, self._session))
+        self._with_session(lambda session: flows.export(self.app, session))
 
     def action_resume(self) -> None:
-        session = self._session
-        if session.debate.status in ("paused", "interrupted"):
-            self.app.start(lambda: runs.resume(session.folder))
+        self.app.before_next_key(self._resume(self._selected))
+
+    async def _resume(self, folder: Path) -> None:
+        if (await asyncio.to_thread(Session, folder)).debate.status in ("paused", "interrupted"):
+            self.app.start(lambda: runs.resume(folder))
         else:
-            self.action_open()  # which attaches, shows the ending, or asks how to unblock it
+            self.app.go_to("debate", folder)  # which attaches, shows the ending, or asks how to unblock it
 
     def action_search(self) -> None:
         self._search.focus()
@@ -235,7 +259,10 @@ class SessionsScreen(BaseScreen):
             super().action_back()
 
     def action_this_project(self) -> None:
-        self._project = None if self._project else project_root(self.app.settings.folder)
+        self.app.before_next_key(self._toggle_project())
+
+    async def _toggle_project(self) -> None:
+        self._project = None if self._project else await asyncio.to_thread(project_root, self.app.settings.folder)
         self._filter(afresh=True)
 
     def action_status_filter(self) -> None:
@@ -248,19 +275,19 @@ class SessionsScreen(BaseScreen):
         self.app.push_screen(Picker("Show only", choices), apply)
 
     def action_rename(self) -> None:
-        self.app.flow(self._rename(self._session))
+        self._with_session(self._rename)
 
     async def _rename(self, session: Session) -> None:
         if name := await self.app.push_screen_wait(Ask("Rename", "The question stays as it is.", session.debate.title)):
             await asyncio.to_thread(steering.rename, session.folder, name)
-            self._update()
+            await self._update()
 
     def action_delete(self) -> None:
-        self.app.flow(self._delete(self._session))
+        self._with_session(self._delete)
 
     async def _delete(self, session: Session) -> None:
         message = f"{session.debate.title}\n\nIts transcript is deleted for good."
         if await flows.confirm(self.app, "Delete this debate?", message, "Delete"):
             remark = await asyncio.to_thread(delete_session, session.folder)
             self.app.tell(remark or "Deleted.")
-            self._update()
+            await self._update()

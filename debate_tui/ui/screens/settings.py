@@ -2,6 +2,7 @@
 
 from __future__ import annotations
 
+import asyncio
 import re
 from pathlib import Path
 
@@ -17,7 +18,7 @@ from debate_tui.common.text import count, one_line
 from debate_tui.config import schema
 from debate_tui.config.draft import Draft
 from debate_tui.config.repair import Fault, load_despite_faults
-from debate_tui.config.settings import PROJECT_FILE
+from debate_tui.config.settings import PROJECT_FILE, Settings
 from debate_tui.config.writer import SettingsFile, set_aside
 from debate_tui.ui import flows
 from debate_tui.ui.actions import bindings_of
@@ -28,7 +29,7 @@ from debate_tui.ui.widgets.choice import Choice
 from debate_tui.ui.widgets.dialogs import Ask
 from debate_tui.ui.widgets.field import Field
 from debate_tui.ui.widgets.setting_labels import TABS
-from debate_tui.ui.widgets.setting_pages import Command, Pages, applies, keys_page, problems_page
+from debate_tui.ui.widgets.setting_pages import Command, KnownFormats, Pages, applies, keys_page, problems_page
 from debate_tui.ui.widgets.text_row import TextRow, title_row
 
 _NARROW_BELOW, _WIDE_FROM = 100, 170  # columns
@@ -42,6 +43,22 @@ _NEW = {  # by table: what it holds, what its name is for, and the name's shape
 }
 
 
+class _Files:
+    """What the form is made from. Making one reads them."""
+
+    def __init__(self, folder: Path) -> None:
+        settings, self.faults = load_despite_faults(folder)
+        self.drafts = {each: Draft(settings, each, self.faults) for each in ("user", "project")}
+        self.problems = self.faults or [  # values that are read, but name nothing
+            Fault(mistake, draft.file.path, address)
+            for draft in self.drafts.values()
+            for address in draft.layer.values
+            if (mistake := draft.mistake(address))
+        ]
+        self.formats = KnownFormats()
+        self.formats.read(settings["format"])
+
+
 class SettingsScreen(BaseScreen):
     SCOPE = "settings"
     ABOUT = (
@@ -52,28 +69,24 @@ class SettingsScreen(BaseScreen):
     BINDINGS = [*bindings_of(SCOPE), Binding("down", "app.focus_next"), Binding("up", "app.focus_previous")]
     AUTO_FOCUS = "Tabs"
 
-    def __init__(self) -> None:
+    def __init__(self, files: _Files | None = None) -> None:
         super().__init__()
         self._drafts: dict[str, Draft] = {}
-        self._read()
+        self._take(files or _Files(self.app.settings.folder))
         self._target, self._tab = "user", "problems" if self._problems else "defaults"
         self._opened: dict[str, str] = {}  # the role and the agent whose further settings are showing
+        self._checking = asyncio.Lock()
         self._about = Label(id="about", markup=False)
         self.on_resize()
 
-    def _read(self) -> None:
-        """From the files. Edits that are not saved stay."""
-        settings, self._faults = load_despite_faults(self.app.settings.folder)
-        earlier, self._drafts = (
-            self._drafts,
-            {each: Draft(settings, each, self._faults) for each in ("user", "project")},
-        )
-        self._problems = self._faults or [  # values that are read, but name nothing
-            Fault(mistake, draft.file.path, address)
-            for draft in self._drafts.values()
-            for address in draft.layer.values
-            if (mistake := draft.mistake(address))
-        ]
+    @staticmethod
+    def read_first(settings: Settings) -> dict[str, object]:
+        return {"files": _Files(settings.folder)}
+
+    def _take(self, files: _Files) -> None:
+        """Edits that are not saved stay."""
+        earlier, self._drafts = self._drafts, files.drafts
+        self._faults, self._problems, self._formats = files.faults, files.problems, files.formats
         for target, draft in earlier.items():
             for address in draft.typed:
                 self._drafts[target].edit(address, draft.text(address))
@@ -109,12 +122,12 @@ class SettingsScreen(BaseScreen):
 
     def _page(self) -> list[Widget]:
         if self._tab == "problems":
-            pages = {each.file.path: Pages(each, self.app.themes, {}) for each in self._drafts.values()}
+            pages = {each.file.path: Pages(each, self.app.themes, self._formats, {}) for each in self._drafts.values()}
             return problems_page(self._problems, pages)
         if self._tab == "keys":
             return keys_page(self._drafts["user"])  # a project's file cannot set them
         draft = self._drafts["user"] if self._tab == "agents" else self.draft
-        return Pages(draft, self.app.themes, self._opened).page(self._tab)
+        return Pages(draft, self.app.themes, self._formats, self._opened).page(self._tab)
 
     async def _rebuild(self) -> None:
         box = self.query_one("#fields")
@@ -122,7 +135,7 @@ class SettingsScreen(BaseScreen):
         async with box.batch():
             await box.remove_children()
             await box.mount_all(self._page())
-        self._explain()
+            await self._explain()
         for chooser in self.query("#target").results(Choice):
             is_users_alone = self._tab in ("keys", "agents")
             chooser.disabled = is_users_alone
@@ -137,14 +150,26 @@ class SettingsScreen(BaseScreen):
         if first := next(controls, None):  # none if the screen closed meanwhile
             first.focus()
 
-    def _explain(self) -> None:
+    async def _explain(self) -> None:
         for field in self.query(Field):
-            draft = self._drafts[field.target]
-            source, overridden = draft.source(field.address)
-            field.explain(source, draft.mistake(field.address), overridden=overridden)
-            field.display = self._tab == "problems" or applies(field.address, draft)
-        self.on_descendant_focus()
+            field.display = self._tab == "problems" or applies(field.address, self._drafts[field.target])
         self.repaint_rows()
+        await self.app.briefly(self._show_mistakes(), self)
+
+    async def _show_mistakes(self) -> None:
+        async with self._checking:  # or an earlier check could have the last word
+            drafts = {field: self._drafts[field.target] for field in self.query(Field)}
+
+            def check() -> dict[Field, str | None]:
+                for draft in self._drafts.values():
+                    self._formats.read(draft.as_if_saved()["format"])
+                return {field: draft.mistake(field.address) for field, draft in drafts.items()}
+
+            mistakes = await asyncio.to_thread(check)
+            for field in filter(mistakes.__contains__, self.query(Field)):  # the page may have been turned
+                source, overridden = drafts[field].source(field.address)
+                field.explain(source, mistakes[field], overridden=overridden)
+            self.on_descendant_focus()
 
     def on_descendant_focus(self) -> None:
         """The line under the form says what the focused field has no room for."""
@@ -172,12 +197,12 @@ class SettingsScreen(BaseScreen):
         self._target = event.value
         await self._rebuild()
 
-    def on_field_edited(self, message: Field.Edited) -> None:
+    async def on_field_edited(self, message: Field.Edited) -> None:
         field, draft = message.field, self._drafts[message.field.target]
         draft.edit(field.address, message.text)
         if field.address == ("theme",):
             self.app.wear(message.text or draft.inherited(("theme",)))
-        self._explain()
+        await self._explain()
 
     def on_text_changed(self) -> None:
         self.repaint_rows()
@@ -206,17 +231,19 @@ class SettingsScreen(BaseScreen):
             await self._open(table, name)
 
     async def _edit_file(self, path: Path, line: int | None) -> None:
-        if await self.app.push_screen_wait(FileEditor(SettingsFile(path, may_be_broken=True), line)):
+        file = await asyncio.to_thread(SettingsFile, path, may_be_broken=True)
+        if await self.app.push_screen_wait(FileEditor(file, line)):
             await self._take_in_files()
 
     async def _set_aside(self, path: Path) -> None:
         message = f"{paths.shorten(path)} is renamed to a backup beside it, and none of its settings then applies."
         if await flows.confirm(self.app, "Set the file aside?", message, "Set it aside"):
-            self.app.tell(f"It is now {paths.shorten(set_aside(path))}.")
+            backup = await asyncio.to_thread(set_aside, path)
+            self.app.tell(f"It is now {paths.shorten(backup)}.")
             await self._take_in_files()
 
     async def _take_in_files(self) -> None:
-        self._read()
+        self._take(await asyncio.to_thread(_Files, self.app.settings.folder))
         if not self._faults:
             self.app.take_in(self.draft.settings)
         tabs = self.query_one(Tabs)
@@ -240,7 +267,7 @@ class SettingsScreen(BaseScreen):
             raise DebateError(Code.USAGE, "There is no change to save.")
         for draft in drafts:
             path = paths.shorten(draft.file.path)
-            for address, mistake in draft.mistakes().items():
+            for address, mistake in (await asyncio.to_thread(draft.mistakes)).items():
                 raise DebateError(Code.CONFIG_INVALID, f"Nothing was saved. {'.'.join(address)}: {mistake}")
             if not draft.is_savable:
                 raise DebateError(Code.CONFIG_INVALID, f"Nothing was saved. First mend {path}, under Problems.")
@@ -249,8 +276,9 @@ class SettingsScreen(BaseScreen):
                 return
         try:
             for draft in drafts:
-                backup = draft.save()
-                draft.typed.clear()
+                saved = draft.typed.copy()
+                backup = await asyncio.to_thread(draft.save)
+                draft.typed = dict(draft.typed.items() - saved.items())  # what was typed meanwhile is not saved
                 kept = f" The old file is {backup.name}." if backup else ""
                 self.app.tell(f"Saved {paths.shorten(draft.file.path)}.{kept}")
         finally:

@@ -13,6 +13,7 @@ from debate_tui.debate.events import Event
 from debate_tui.debate.findings import Finding
 from debate_tui.debate.state import SideCall
 from debate_tui.records.markup import inline, paragraphs
+from debate_tui.sessions.following import FollowedSession
 from debate_tui.ui import conversation, flows, reading
 from debate_tui.ui.actions import bindings_of
 from debate_tui.ui.markdown.blocks import Block, Paragraph, paragraph
@@ -28,8 +29,8 @@ class ThreadScreen(SessionScreen):
     BINDINGS = bindings_of(SCOPE)
     FOOTER = "stop ask resume objections decision back turns copy quit"
 
-    def __init__(self, folder: Path, *, call: str | None = None) -> None:
-        super().__init__(folder)
+    def __init__(self, folder: Path, session: FollowedSession | None = None, *, call: str | None = None) -> None:
+        super().__init__(folder, session)
         self._pane = Pane(id="thread")
         self._wanted: str | None = call or ""  # the call to scroll to; empty for the last
         self._earlier: list[str] = []
@@ -40,7 +41,6 @@ class ThreadScreen(SessionScreen):
         yield self._pane
 
     def arrive(self, where: dict[str, object]) -> None:
-        super().arrive(where)
         self._wanted = str(where.get("call", ""))
 
     def _entry(self, call: SideCall) -> str:

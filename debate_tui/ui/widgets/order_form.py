@@ -4,6 +4,7 @@ from __future__ import annotations
 
 import asyncio
 from dataclasses import replace
+from functools import cached_property
 from pathlib import Path
 
 from textual.app import ComposeResult
@@ -23,7 +24,7 @@ from debate_tui.ui.host import Host
 from debate_tui.ui.widgets.choice import Choice
 from debate_tui.ui.widgets.controls import Toggle
 from debate_tui.ui.widgets.dialogs import literal
-from debate_tui.ui.widgets.seating import Seating
+from debate_tui.ui.widgets.seating import Seating, Stock
 
 _RECENT_SESSIONS = 200
 _FOR_OWN_DRAFTS = "challenge"
@@ -32,11 +33,15 @@ _FOR_OWN_DRAFTS = "challenge"
 class _ProjectFiles(Suggester):
     def __init__(self, folder: Path) -> None:
         super().__init__(case_sensitive=True)
-        self._files = VisibleFiles(str(folder))
+        self._folder = folder
+
+    @cached_property
+    def _names(self) -> list[str]:
+        return VisibleFiles(str(self._folder)).names
 
     async def get_suggestion(self, value: str) -> str | None:
         try:
-            names = await asyncio.to_thread(lambda: self._files.names)
+            names = await asyncio.to_thread(lambda: self._names)
         except DebateError:
             return None
         return next((name for name in names if name.startswith(value) and name.isprintable()), None)
@@ -45,11 +50,11 @@ class _ProjectFiles(Suggester):
 class OrderForm(Vertical):
     app: Host
 
-    def __init__(self) -> None:
+    def __init__(self, stock: Stock) -> None:
         super().__init__()
         self.border_title = "The table"
         settings = self.app.settings
-        self.seating = Seating()
+        self.seating = Seating(stock)
         self._draft = Input(
             placeholder="a file to attack", compact=True, id="draft", suggester=_ProjectFiles(settings.folder)
         )

@@ -89,32 +89,37 @@ class SeatRow(Horizontal):
         self._readiness.set_class(said.startswith("✗"), "mistake").set_class(said.startswith("!"), "caution")
 
 
+class Stock:
+    """What the form offers. Making one reads files."""
+
+    def __init__(self, settings: Settings) -> None:
+        self.agents, self.formats = Agents(settings), usable_formats()
+        self.table = Table(settings["format"], {}, tuple(settings["with"] or ()))
+        if (last := remembered.last_table(settings)) and last.format in (*self.formats, settings["format"]):
+            seats = {role: seat for role, seat in last.seats.items() if seat.agent in settings.agent_names}
+            self.table = Table(last.format, seats, last.own_roles)
+
+
 class Seating(Vertical):
     app: Host
 
     class Changed(Message):
         pass
 
-    def __init__(self) -> None:
+    def __init__(self, stock: Stock | None = None) -> None:
         super().__init__()
-        self.agents = Agents(self.app.settings)
+        stock = stock or Stock(self.app.settings)
+        self.agents = stock.agents
         self.format: Format | None = None
         self.needs_download = False
-        self._formats = usable_formats()
-        self._wanted = self._starting_table()  # also keeps the seats of formats that are not showing
+        self._formats = stock.formats
+        self._wanted = stock.table  # also keeps the seats of formats that are not showing
         self._format = Choice("What do you want done?", {}, self._wanted.format, id="format")
         self._offer_formats()
         self._joining = Choice("Also seat", self._role_labels(), " ".join(self._wanted.own_roles), id="joining")
         self._mix = Button(compact=True, id="mix")
         self._mixed: list[str] = []
         self._seating = asyncio.Lock()  # held while the rows are being replaced
-
-    def _starting_table(self) -> Table:
-        settings, table = self.app.settings, remembered.last_table(self.app.settings)
-        if table and table.format in (*self._formats, settings["format"]):
-            seats = {role: seat for role, seat in table.seats.items() if seat.agent in settings.agent_names}
-            return Table(table.format, seats, table.own_roles)
-        return Table(settings["format"], {}, tuple(settings["with"] or ()))
 
     def _offer_formats(self) -> None:
         labels, calls = {}, {}
@@ -142,11 +147,16 @@ class Seating(Vertical):
 
     def take_in_settings(self) -> None:
         if self.agents.settings is not self.app.settings:
-            self.agents, self._formats = Agents(self.app.settings), usable_formats()
-            self._wanted = self._starting_table()
+            self.run_worker(self._restock(), group="stock", exclusive=True)
+
+    async def _restock(self) -> None:
+        async with self._seating:
+            stock = await asyncio.to_thread(Stock, self.app.settings)
+            self.agents, self._formats, self._wanted = stock.agents, stock.formats, stock.table
             self._offer_formats()
             self._joining.relabel(self._role_labels(), " ".join(self._wanted.own_roles))
-            self.on_mount()
+            await self.query_one("#seats").remove_children()  # so that no debate starts with the old seats
+        self.on_mount()
 
     def choose_format(self, name: str) -> None:
         self._format.show(name)
@@ -236,7 +246,9 @@ class Seating(Vertical):
         """With each model named as its row shows it, so that none from the settings takes its place."""
         async with self._seating:
             chosen = self.choices
-        seats = {role: Seat(seat.agent, self.agents.model_of(seat)) for role, seat in chosen.seats.items()}
+        seats = await asyncio.to_thread(
+            lambda: {role: Seat(seat.agent, self.agents.model_of(seat)) for role, seat in chosen.seats.items()}
+        )
         return Choices(chosen.settings, seats, chosen.role_prompts)
 
     async def chosen_settings(self) -> Settings:

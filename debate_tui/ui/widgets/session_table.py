@@ -2,6 +2,7 @@
 
 from __future__ import annotations
 
+import asyncio
 import time
 from pathlib import Path
 
@@ -40,7 +41,9 @@ class SessionTable(Painted, can_focus=True):
         self.cursor = 0
         self._first = 0
         self._lines_each = 1
-        self._summaries: dict[str, Summary] = {}
+        self._summaries: dict[str, Summary] = {}  # of the rows in view and near it
+        self._fresh: set[str] = set()  # those of them that need not be read again
+        self._is_reading = False
 
     @property
     def selected(self) -> Path | None:
@@ -49,7 +52,7 @@ class SessionTable(Painted, can_focus=True):
     def show(self, ids: list[str], *, keep_selection: bool = True) -> None:
         """Also reads the visible rows afresh."""
         chosen = self.ids[self.cursor] if self.ids and keep_selection else None
-        self.ids, self._summaries = ids, {}
+        self.ids, self._fresh = ids, set()
         self._select(ids.index(chosen) if chosen in ids else self.cursor if keep_selection else 0)
 
     def _select(self, index: int) -> None:
@@ -67,14 +70,26 @@ class SessionTable(Painted, can_focus=True):
         room = max(1, height // self._lines_each)
         self._first = max(0, min(self._first, self.cursor, len(self.ids) - room), self.cursor - room + 1)
         shown = range(self._first, min(len(self.ids), self._first + room))
+        if not self._is_reading and not self._fresh.issuperset(in_view := self.ids[shown.start : shown.stop]):
+            self._is_reading = True
+            self.run_worker(self._read(in_view, self.ids[max(0, shown.start - room) : shown.stop + room]))
         return [line for index in shown for line in [*self._entry(index, width), ()][: self._lines_each]]
+
+    async def _read(self, in_view: list[str], near: list[str]) -> None:
+        """The rows near the view are read once, so that scrolling meets no empty one."""
+        wanted = [id_ for id_ in near if id_ not in (self._fresh if id_ in in_view else self._summaries)]
+        self._fresh.update(wanted)
+        read = await asyncio.to_thread(lambda: {id_: load_summary(paths.sessions_dir() / id_) for id_ in wanted})
+        self._summaries = {id_: read.get(id_) or self._summaries[id_] for id_ in near}
+        self._fresh.intersection_update(near)
+        self._is_reading = False
+        self.repaint()
 
     def _entry(self, index: int, width: int) -> list[Line]:
         """What was decided and how it stands, and under that what was asked and where."""
         id_, colours, muted = self.ids[index], self.colours, self.colours.muted
-        if id_ not in self._summaries:
-            self._summaries[id_] = load_summary(paths.sessions_dir() / id_)
-        each = self._summaries[id_]
+        if not (each := self._summaries.get(id_)):
+            return [(), ()]
         needs = " ".join(["needs you", *each.open_questions[:3]]) + "…" * (len(each.open_questions) > 3)
         call = [Span("  "), pill(needs, colours.primary, colours)] if each.needs_user else []
         state = [

@@ -38,10 +38,27 @@ class Command(Button):
         self.verb, self.subject = verb, subject
 
 
+class KnownFormats:
+    """Read ahead, so that making a page needs no file. One with a mistake is None."""
+
+    def __init__(self) -> None:
+        self.listed = {name: _loaded(name) for name in format_files()}
+        self._by_path: dict[str, Format | None] = {}
+
+    def read(self, name: str) -> None:
+        if name not in self.listed:
+            self._by_path[name] = _loaded(name)
+
+    def get(self, name: str) -> Format | None:
+        return self.listed.get(name) or self._by_path.get(name)
+
+
 class Pages:
-    def __init__(self, draft: Draft, themes: Mapping[str, AppTheme], opened: Mapping[str, str]) -> None:
+    def __init__(
+        self, draft: Draft, themes: Mapping[str, AppTheme], formats: KnownFormats, opened: Mapping[str, str]
+    ) -> None:
         """`opened` has, by table, the role or agent whose further settings are showing."""
-        self._draft, self._themes, self._opened = draft, themes, opened
+        self._draft, self._themes, self._known, self._opened = draft, themes, formats, opened
         self._settings = draft.as_if_saved()
 
     def page(self, tab: str) -> list[Widget]:
@@ -73,7 +90,7 @@ class Pages:
 
     def _listing(self, address: Address, text: str, inherited: str) -> Listing | None:
         if address == ("format",):
-            formats = {name: _loaded(name) for name in format_files()}
+            formats = self._known.listed
             about = {name: each.description if each else "Its file has a mistake" for name, each in formats.items()}
             return Listing(about, text, inherited, another="A format file of your own")
         if address == ("theme",):
@@ -85,7 +102,7 @@ class Pages:
 
     def _formats(self) -> list[Format]:
         """The chosen one first."""
-        loaded = map(_loaded, dict.fromkeys([self._settings["format"], *format_files()]))
+        loaded = map(self._known.get, dict.fromkeys([self._settings["format"], *self._known.listed]))
         return [each for each in loaded if each]
 
     def _names_in(self, table: str, *others: str) -> list[str]:
