@@ -42,8 +42,9 @@ class Layer:
             raise self._mistake(address, str(error)) from None
 
     def add_file(self, content: Mapping[str, Any]) -> None:
-        if content.get("version", CONFIG_VERSION) != CONFIG_VERSION:
-            raise self._mistake(("version",), f"must be {CONFIG_VERSION}; a newer file needs a newer debate-tui")
+        if (version := content.get("version", CONFIG_VERSION)) != CONFIG_VERSION:
+            why = ", without quotes" if isinstance(version, str) else "; a newer file needs a newer debate-tui"
+            raise self._mistake(("version",), f"must be {CONFIG_VERSION}{why}")
         for key, value in content.items():
             if key in SETTINGS:
                 self.set((key,), value)

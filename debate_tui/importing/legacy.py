@@ -63,11 +63,16 @@ def vote_of(status: str, *, drafter: bool) -> Vote:
 def read_legacy(path: Path) -> Legacy:
     """Of a folder's files, the one that holds the most turns."""
     files = [path / name for name in _SOURCES if (path / name).is_file()] if path.is_dir() else [path]
-    found = [legacy for file in files if (legacy := _read_file(file)) and legacy.question.strip()]
+    read = {file.name: _read_file(file) for file in files}
+    found = [legacy for legacy in read.values() if legacy and legacy.question.strip()]
     if not found:
+        causes = [
+            f"{name} has no initial prompt" if legacy else f"{name} neither starts with {{ nor has '## Initial Prompt'"
+            for name, legacy in read.items()
+        ]
         raise DebateError(
             Code.IMPORT_INVALID,
-            f"{path} holds no plan-with-debate session that can be read. "
+            f"{path} holds no plan-with-debate session that can be read: {'; '.join(causes) or 'it has none of its files'}. "
             f"Give one session's folder, its {_SOURCES[0]} or its {_SOURCES[1]}.",
         )
     best = max(found, key=lambda legacy: legacy.turns)

@@ -107,6 +107,7 @@ def test_unknown_keys_get_a_suggestion(world, monkeypatch):
         ("agents.x = {kind = 'command', command = 'llm -m x'}", "a list of strings"),
         ("agents.x = {kind = 'openai', base_url = 'localhost'}", "an http(s) address"),
         ("version = 2", "newer debate-tui"),
+        ('version = "1"', "must be 1, without quotes"),
         ("x = " + "[" * 5000, "not valid TOML"),
     ],
 )

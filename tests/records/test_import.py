@@ -4,7 +4,8 @@ import json
 
 import pytest
 
-from debate_tui.importing.legacy import stated_status
+from debate_tui.common.errors import DebateError
+from debate_tui.importing.legacy import read_legacy, stated_status
 from debate_tui.importing.revision import revises
 
 
@@ -112,6 +113,16 @@ def test_a_damaged_file_gives_what_can_be_saved(world):
 @pytest.mark.parametrize("content", ["", "# Notes", "{}", '{"rounds": 3}', "[" * 9999, '{"a":' * 9999, b"\x89PNG\0"])
 def test_anything_else_is_refused(world, content):
     assert "no plan-with-debate session" in world.run("import", world.write("odd", content), status=2).stderr
+
+
+@pytest.mark.parametrize(
+    ("content", "cause"),
+    [('{"initial_prompt": null}', "has no initial prompt"), ("// mine\n{}", "neither starts with {")],
+)
+def test_a_refusal_names_its_cause(tmp_path, content, cause):
+    (tmp_path / "session.json").write_text(content)
+    with pytest.raises(DebateError, match=f"session.json {cause}"):
+        read_legacy(tmp_path)
 
 
 def test_a_transcript_with_trailing_spaces(world):
