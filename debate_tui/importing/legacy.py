@@ -70,9 +70,10 @@ def read_legacy(path: Path) -> Legacy:
             f"{name} has no initial prompt" if legacy else f"{name} neither starts with {{ nor has '## Initial Prompt'"
             for name, legacy in read.items()
         ]
+        cause = "; ".join(causes) or "it has none of the files of one"
         raise DebateError(
             Code.IMPORT_INVALID,
-            f"{path} holds no plan-with-debate session that can be read: {'; '.join(causes) or 'it has none of its files'}. "
+            f"{path} holds no plan-with-debate session that can be read: {cause}. "
             f"Give one session's folder, its {_SOURCES[0]} or its {_SOURCES[1]}.",
         )
     best = max(found, key=lambda legacy: legacy.turns)
