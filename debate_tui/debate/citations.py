@@ -7,6 +7,7 @@ from __future__ import annotations
 
 import re
 from collections.abc import Iterator
+from functools import cache
 
 from debate_tui.debate import file_names
 from debate_tui.debate.file_names import Name
@@ -32,8 +33,7 @@ _SPOKEN = (
     rf"|[Ll]ine[ ](?:(?={_NUMBER}[ ](?:to|through)[ ]){_SPOKEN_RANGE}|{_LIST})|(?=L){_LIST})"
 )
 _CLOSERS = r"""[`*"'”’]{0,4}+"""
-_LINES = re.compile(
-    rf"""
+_LINES = rf"""(?x)
     (?<![A-Za-z0-9]) (?P<leading>{_SPOKEN}) (?:[ ](?:of|in)[ ](?:(?:the[ ])?file[ ])?|\]\() (?=\S)
   | (?<=\S) (?:
         (?P<attached>(?::|(?:\?plain=1)?\#(?=L)){_LIST})
@@ -45,9 +45,7 @@ _LINES = re.compile(
         ) (?![ ](?:of|in)[ ]{_CLOSERS}\S*?\w[./]\w)
       | [ ]?[的の]?(?:第[ ]?{_BARE_RANGE}[ ]?行|(?<![0-9A-Za-z]){_BARE_RANGE}行目)
     )
-    """,
-    re.VERBOSE,
-)
+"""
 _ONE_RANGE = re.compile(
     rf"({_NUMBER})([:C]{_NUMBER})?(?:[ ]?(?:{_DASH}|—|:(?=L)|to|through)[ ]?[:#]?(L?)({_NUMBER})([:C]{_NUMBER})?)?"
 )
@@ -56,6 +54,12 @@ _LINE_OR_COUNT = re.compile(rf"(?:,?[ ]and[ ]|,[ ]|{_LOOSE_DASH})({_NUMBER})[ ](
 # Most lines have no citation, and a pattern that starts at a digit is far quicker to look for.
 _HINT = re.compile(rf"[0-9](?:(?<=[:L第].)|(?<=ine[ ].)|(?<=ines[ ].)|[ ]?行|(?<=\(.)[0-9]*+(?:\)|,[ ]?[0-9]|{_DASH}))")
 _MARKUP = re.compile(r"[`*]|\]\(")
+
+
+@cache
+def _lines_pattern() -> re.Pattern[str]:
+    """Compiling it takes a tenth of a second, which only a process that reads citations should pay."""
+    return re.compile(_LINES)
 
 
 def _ranges(match: re.Match[str]) -> tuple[tuple[int, int], ...]:
@@ -106,7 +110,7 @@ def readings(text: str) -> Iterator[list[Place]]:
     position = taken = 0
     for line_start, line_end in _hinted_lines(text):
         position = max(position, line_start)
-        while match := _LINES.search(text, position, line_end):
+        while match := _lines_pattern().search(text, position, line_end):
             if match["leading"]:
                 names = file_names.names_after(text, match.end())
             else:

@@ -70,10 +70,10 @@ class DebateApp(Host, inherit_bindings=False):
             self.push_screen(screen_class(*folders, **where))
 
     async def _open(self, name: str, *folders: Path, **where: object) -> None:
-        """A screen's `read_first` runs in a thread, and returns more arguments for its constructor."""
+        """A screen's `read_first` runs in a thread, and returns further arguments for its constructor."""
         screen_class, left = _screen_class(name), self.screen
         if hasattr(screen_class, "read_first"):
-            where |= await asyncio.to_thread(screen_class.read_first, self.settings, *folders)
+            where |= await asyncio.to_thread(screen_class.read_first, self.settings, *folders, **where)
         if self.screen is left:  # else the user has gone elsewhere meanwhile
             self.push_screen(screen_class(*folders, **where))
 

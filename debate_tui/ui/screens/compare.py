@@ -90,7 +90,7 @@ class CompareScreen(BaseScreen):
             self.columns = self._preset(self.session, self._role, self._round)
 
     @staticmethod
-    def read_first(_settings: Settings, folder: Path, other: Path | None = None) -> dict[str, object]:
+    def read_first(_settings: Settings, folder: Path, other: Path | None = None, **_where: object) -> dict[str, object]:
         return {"sessions": _sessions_of(folder, other)}
 
     def compose(self) -> ComposeResult:

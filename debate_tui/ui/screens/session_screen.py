@@ -45,7 +45,8 @@ class SessionScreen(BaseScreen):
 
     def __init__(self, folder: Path, session: FollowedSession | None = None) -> None:
         super().__init__()
-        self.session = session or FollowedSession(folder)
+        self.session = session or FollowedSession(folder)  # the views of one debate share it
+        self.session.refresh()
         self.usual_turn: float | None = None
         self.banner = Banner()
         self._title = TextRow(self._title_row, id="title")
@@ -55,8 +56,12 @@ class SessionScreen(BaseScreen):
         self._was_debating = is_debating(self.debate)
 
     @staticmethod
-    def read_first(_settings: Settings, folder: Path) -> dict[str, object]:
-        return {"session": FollowedSession(folder)}
+    def read_first(
+        _settings: Settings, folder: Path, session: FollowedSession | None = None, **_where: object
+    ) -> dict[str, object]:
+        if session:
+            session.look()
+        return {"session": session or FollowedSession(folder)}
 
     @property
     def debate(self) -> Debate:
@@ -76,6 +81,10 @@ class SessionScreen(BaseScreen):
         self.app.theme_changed_signal.subscribe(self, lambda _: self.show([]))
         self.show([])
 
+    def on_screen_suspend(self) -> None:
+        if not self.is_current:  # else it still shows, behind a dialog
+            self._is_behind = True
+
     async def on_screen_resume(self) -> None:
         """What happened while another screen was showing is no news, and so opens nothing."""
         if self._is_behind:
@@ -91,7 +100,7 @@ class SessionScreen(BaseScreen):
             self.repaint_rows()
 
     async def _tick(self) -> None:
-        if self.is_current:
+        if self.is_current and not self._is_behind:
             await wait_for_news([self.session])
         if self._is_behind or not self.is_current:
             self._is_behind = True
@@ -143,7 +152,7 @@ class SessionScreen(BaseScreen):
                 else:
                     screen.pop_until_active()
                 return
-        self.app.go_to(scope, self.session.folder, **where)
+        self.app.go_to(scope, self.session.folder, session=self.session, **where)
 
     def arrive(self, where: dict[str, object]) -> None:
         """Be ready to show again, at the place that its constructor would have been given."""

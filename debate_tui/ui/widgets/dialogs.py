@@ -136,7 +136,8 @@ class Picker(Dialog[Result]):
 
     def on_input_changed(self, event: Input.Changed) -> None:
         assert self._find
-        self._list.set_options(starmap(_Entry, self._find(event.value))).action_first()
+        if event.value == event.input.value:  # else more has been typed since
+            self._list.set_options(starmap(_Entry, self._find(event.value))).action_first()
 
     def on_input_submitted(self) -> None:
         self._list.action_select()
