@@ -17,6 +17,7 @@ from debate_tui.ui.markdown.spans import BOLD, PLAIN, Line, Span, padded, text_o
 
 _LONGEST_HIGHLIGHTED_LINE = 400  # some lexers take quadratic time
 _UNLABELLED = ("", "text", "txt", "plain", PROSE)
+_SELF_EVIDENT = (*_UNLABELLED, "diff")
 _OF_PROSE = (PROSE, "markdown", "md")  # a prompt or a reply, fenced to keep it word for word
 _DRAWING = re.compile(r"[─-▟]|\S {3,}\S|[-=]{3}[+|>]|[+|<][-=]{3}")
 _UNWRAPPED = 1 << 20
@@ -61,7 +62,7 @@ def render_code(code: str, label: str, width: int, look: Look, *, opens: bool) -
     def wrapped(spans: Line) -> list[Line]:
         return [padded((gutter, *line), width, ground) for line in wrap(spans, width - 1)]
 
-    lines = wrapped((Span(label, ground + look.colours.muted),)) if opens and label not in _UNLABELLED else []
+    lines = wrapped((Span(label, ground + look.colours.muted),)) if opens and label not in _SELF_EVIDENT else []
     for line in wrap(_highlighted(code, label, look), _UNWRAPPED)[:-1]:
         if label in _OF_PROSE and not _DRAWING.search(text_of(line)):
             lines += wrapped(line)

@@ -28,6 +28,7 @@ class ImplementScreen(SessionScreen):
     SCOPE = "implement"
     ABOUT = "One agent edits a worktree of the project and commits to its branch. Your checkout is not touched."
     BINDINGS = bindings_of(SCOPE)
+    HORIZONTAL_BREAKPOINTS = [(0, "narrow"), (150, "wide")]
 
     def __init__(self, folder: Path, session: FollowedSession | None = None) -> None:
         super().__init__(folder, session)

@@ -6,6 +6,7 @@ import time
 from pathlib import Path
 
 from textual.app import ComposeResult
+from textual.containers import Container
 
 from debate_tui.api import runs
 from debate_tui.common.text import clock, dotted, money, one_line
@@ -38,7 +39,7 @@ class ThreadScreen(SessionScreen):
         self._shown: object = None
 
     def body(self) -> ComposeResult:
-        yield self._pane
+        yield Container(self._pane)
 
     def arrive(self, where: dict[str, object]) -> None:
         self._wanted = str(where.get("call", ""))
