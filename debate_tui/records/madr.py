@@ -19,6 +19,7 @@ _FRONT_MATTER_WORDS = 22
 _KEY_WORDS = 22
 _FINDINGS_NEED = 210
 _TITLE_WORDS = 18
+_CODE_OR_BOLD = re.compile(r"```(?s:.*?)```|`[^`\n]*`|\*\*(?P<bold>[^\s*][^*\n]*)(?<=\S)\*\*")
 _EMPTY_TITLE = re.compile(
     r"(?:(?:the|my|a|final|revised|proposed|draft|architecture|decision|record|adr|summary|context|recommendation|plan|"
     r"proposal|overview|outcome|verdict|title|position|review|synthesis|background|accept|reject|v?\d+)\b\W*)*",
@@ -244,12 +245,18 @@ def _how_decided(debate: Debate) -> str:
     return f"{inline(' '.join(filter(None, sentences)))} {signature(debate)}"
 
 
+def _without_bold(text: str) -> str:
+    """Bold may span sentences, and half of its marks would show in a quotation."""
+    return _CODE_OR_BOLD.sub(lambda match: match["bold"] or match[0], text)
+
+
 def _amendment(debate: Debate, most: int) -> str | None:
     draft = debate.final_draft
     if not (draft and debate.owner and debate.owner.amended):
         return None
     before, after = (
-        re.split(r"(?<=[.!?])\s+|(?<=。)|\n+", text.strip()) for text in (draft.draft or "", debate.owner.text)
+        re.split(r"(?<=[.!?])\s+|(?<=。)|\n+", _without_bold(text).strip())
+        for text in (draft.draft or "", debate.owner.text)
     )
     changes = [
         ("".join(f"{each} " for each in before[i:j]).strip(), "".join(f"{each} " for each in after[k:m]).strip())

@@ -170,6 +170,12 @@ def test_the_users_words_are_not_passed_off_as_voted_on():
     assert "status: accepted" in adr_text(steering.accept(session.folder))
 
 
+def test_a_quoted_amendment_loses_its_bold_and_keeps_its_code():
+    session = played()
+    edited = session.debate.decision.replace("It retries by itself.", "**Stop. Ask.** Use `a**b + c**d`.")
+    assert 'with "Stop. Ask. Use `a**b + c**d`."' in adr_text(steering.amend(session.folder, edited))
+
+
 def test_what_a_later_draft_mended_stands_against_an_earlier_one():
     table = Table(by_turn(architect_3=reply("reject", objections=objection()), architect_4=reply(withdraws=["O1"])))
     table.play()
