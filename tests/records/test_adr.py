@@ -173,7 +173,8 @@ def test_the_users_words_are_not_passed_off_as_voted_on():
 def test_a_quoted_amendment_loses_its_bold_and_keeps_its_code():
     session = played()
     edited = session.debate.decision.replace("It retries by itself.", "**Stop. Ask.** Use `a**b + c**d`.")
-    assert 'with "Stop. Ask. Use `a**b + c**d`."' in adr_text(steering.amend(session.folder, edited))
+    steering.amend(session.folder, edited)
+    assert 'with "Stop. Ask. Use `a**b + c**d`."' in adr_text(Session(session.folder))
 
 
 def test_what_a_later_draft_mended_stands_against_an_earlier_one():
