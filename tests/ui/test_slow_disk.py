@@ -1,5 +1,6 @@
 """No screen waits for a file. `drive` fails any test in which one touches the disk from its own thread."""
 
+import asyncio
 import threading
 
 import pytest
@@ -74,3 +75,18 @@ def test_every_screen_of_a_debate_reads_in_a_thread(table):
             await see(pilot, sign)
 
     drive(steps, opened(table, "sessions"), (120, 35))
+
+
+def test_the_view_beneath_takes_no_news_from_the_one_on_top(table):
+    async def steps(app, pilot):
+        await see(pilot, "Positions and votes")
+        await pilot.press("d")
+        await see(pilot, "draft of round")
+        for name in (f"Name {number}" for number in range(6)):
+            await asyncio.to_thread(steering.rename, table.session.folder, name)
+            await see(pilot, name)
+        await pilot.press("escape")
+        await see(pilot, "It loses rows.")
+        await see(pilot, "Name 5")
+
+    drive(steps, opened(table))

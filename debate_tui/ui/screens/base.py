@@ -32,6 +32,11 @@ class BaseScreen(Screen[None]):
     def colours(self) -> Colours:
         return self.app.colours
 
+    @property
+    def is_in_view(self) -> bool:
+        """On top, or behind dialogs only. Textual's `is_current` also holds for a screen that another covers."""
+        return [each for each in self.app.screen_stack if isinstance(each, BaseScreen)][-1:] == [self]
+
     def footer(self) -> TextRow:
         return TextRow(self._footer_row, id="footer")
 

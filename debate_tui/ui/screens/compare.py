@@ -117,7 +117,7 @@ class CompareScreen(BaseScreen):
         self._show()
 
     async def _tick(self) -> None:
-        if not self.is_current:
+        if not self.is_in_view:
             return
         sessions = {self.session, *(column.session for column in self.columns)}
         await wait_for_news([each for each in sessions if isinstance(each, FollowedSession)])

@@ -82,7 +82,7 @@ class SessionScreen(BaseScreen):
         self.show([])
 
     def on_screen_suspend(self) -> None:
-        if not self.is_current:  # else it still shows, behind a dialog
+        if not self.is_in_view:  # else it still shows, behind a dialog
             self._is_behind = True
 
     async def on_screen_resume(self) -> None:
@@ -100,9 +100,9 @@ class SessionScreen(BaseScreen):
             self.repaint_rows()
 
     async def _tick(self) -> None:
-        if self.is_current and not self._is_behind:
+        if self.is_in_view and not self._is_behind:
             await wait_for_news([self.session])
-        if self._is_behind or not self.is_current:
+        if self._is_behind or not self.is_in_view:
             self._is_behind = True
             self._ticker.pause()
         elif events := self.session.refresh():

@@ -99,7 +99,7 @@ class SessionsScreen(BaseScreen):
         await self.app.briefly(self._update(), self)
 
     async def _update(self) -> None:
-        if not self.is_current:
+        if not self.is_in_view:
             return
         self._listing = await asyncio.to_thread(_listing, self._listing)
         if previewed := self._previewed:
