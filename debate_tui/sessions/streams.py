@@ -10,6 +10,7 @@ import msgspec
 
 from debate_tui.agents.events import Activity, AgentEvent, Caution, Model, Rewind, Spent, Text, Whole
 from debate_tui.common.files import append_whole
+from debate_tui.debate.state import side_call_name
 from debate_tui.debate.values import TurnKey, Usage
 
 TURNS = "turns"
@@ -23,7 +24,7 @@ def call_name(key: TurnKey, attempt: int, *, verdict: bool = False) -> str:
 
 
 def implement_call_name(attempt: int) -> str:
-    return f"implement-try{attempt}"
+    return side_call_name("implement", attempt)
 
 
 def call_file(folder: Path, name: str, suffix: str) -> Path:

@@ -14,7 +14,6 @@ from debate_tui.debate.events import Event
 from debate_tui.debate.values import Workspace
 from debate_tui.records.markup import fenced, inline
 from debate_tui.sessions.following import FollowedSession
-from debate_tui.sessions.streams import implement_call_name
 from debate_tui.ui.actions import bindings_of
 from debate_tui.ui.markdown.blocks import Paragraph, paragraph
 from debate_tui.ui.markdown.spans import Span
@@ -77,7 +76,7 @@ class ImplementScreen(SessionScreen):
 
     def follow_streams(self) -> None:
         if work := self.debate.implementation:
-            stream = self.session.stream(implement_call_name(work.attempt))
+            stream = self.session.stream(work.name)
             doing = [
                 paragraph(Span(f"▸ {one_line(each.detail)}", self.colours.muted))
                 for each in stream.activity
