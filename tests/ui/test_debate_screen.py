@@ -231,6 +231,15 @@ def test_implementing_from_the_screen_asks_first_and_shows_the_diff(world):
         terminal.do("i", "not touched", "down enter", "+jobs = []", "", f"debate-{session}", "", "queue.local")
 
 
+def test_the_implementers_finished_report_shows_from_its_start(world):
+    world.make_repository()
+    report = "".join(f"Step {number} is done.\n\n" for number in range(60))
+    world.rules({"kind": "implement", "text": report, "verdict": False, "write": {"queue.py": "jobs = []\n"}})
+    world.debate("--agent", "other")
+    with world.terminal("open") as terminal:
+        terminal.do("", "Agreed", "i", "not touched", "down enter", "+jobs = []", "", "Step 0 is")
+
+
 def test_five_roles_get_five_panes_or_tabs(world):
     world.debate("--format", world.write("five.toml", format_with(5)))
     with world.terminal("open", columns=200) as terminal:

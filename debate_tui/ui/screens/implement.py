@@ -33,6 +33,7 @@ class ImplementScreen(SessionScreen):
         super().__init__(folder, session)
         self._work, self._diff = Pane(), Pane("Diff", id="changes")
         self._diffed: int | None = None  # the attempt whose diff is shown
+        self._was_live = False
 
     def body(self) -> ComposeResult:
         yield self.banner
@@ -57,7 +58,10 @@ class ImplementScreen(SessionScreen):
         self.show_banner([*state, *where], *cautions)
         pane, diff = self._work, self._diff
         pane.frame = Frame("Implementer", one_line(work.seat.label))
-        pane.viewport.following = True
+        if (is_live := not work.ended) != self._was_live:
+            if pane.viewport.following:
+                pane.viewport.go_to((0, 0))
+            pane.viewport.following = self._was_live = is_live
         self.follow_streams()
         diff.display = bool(workspace and work.ended and not problem)
         if workspace and diff.display and self._diffed != work.attempt:
