@@ -13,13 +13,14 @@ from debate_tui.common.files import write_atomically
 from debate_tui.common.text import count
 from debate_tui.debate.findings import open_findings
 from debate_tui.debate.schedule import most_rounds
+from debate_tui.debate.state import Debate
 from debate_tui.debate.values import Outcome, Status
 from debate_tui.sessions import lock
 from debate_tui.sessions.journal import JOURNAL
 from debate_tui.sessions.session import Session
 
 SUMMARY = "summary.json"
-_EDITION = 2  # an older summary lacks something, and is rebuilt
+_EDITION = 3  # an older summary lacks something, and is rebuilt
 _SAMPLED_TURNS = 12
 
 
@@ -84,6 +85,12 @@ def _stamp(folder: Path) -> tuple[int, int]:
     return status.st_size, status.st_mtime_ns
 
 
+def _drafters_position(debate: Debate) -> str | None:
+    """It stands in for a title, unless an edit may have reversed it. An imported one is only a remark on a status."""
+    draft = None if debate.created.imported else debate.final_draft
+    return draft.position or None if draft and debate.final_text == draft.draft else None
+
+
 def save_summary(session: Session, stamp: tuple[int, int] | None = None) -> Summary:
     debate = session.debate
     own = [turn for turn in debate.turns.values() if turn.key.round > debate.created.reused_rounds]
@@ -106,7 +113,7 @@ def save_summary(session: Session, stamp: tuple[int, int] | None = None) -> Summ
         samples=tuple(Sample(turn.agent, turn.asked_model, turn.seconds, turn.usage.cost_usd) for turn in timed),
         journal_stamp=stamp or _stamp(session.folder),
         edition=_EDITION,
-        decision_title=debate.decision_title,
+        decision_title=debate.decision_title or _drafters_position(debate),
         open_findings=len(standing),
         open_blockers=sum(each.severity == "blocker" for each in standing),
         open_questions=tuple(question.id for question in debate.open_questions),

@@ -4,7 +4,9 @@ from dataclasses import replace
 
 import pytest
 
+from debate_tui.api import steering
 from debate_tui.config.settings import load_settings
+from debate_tui.sessions.summary import load_summary
 from debate_tui.ui import board_rows
 from debate_tui.ui.app import DebateApp
 from debate_tui.ui.screens.session_screen import time_left
@@ -195,3 +197,11 @@ def test_the_decision_shows_its_title_once(heading):
         assert shown(app).count("Keep next_run plain") == 1
 
     drive(steps, opened(table))
+
+
+def test_the_browser_says_what_was_decided_though_the_drafter_gave_no_title():
+    table = Table(recorded("panel"), mend=False)
+    table.play(RECORDED_QUESTION)
+    assert load_summary(table.session.folder).decision_title.startswith("Leave 429/503 retries to third-party")
+    steering.amend(table.session.folder, "Build retries into the client after all.")
+    assert load_summary(table.session.folder).decision_title is None
